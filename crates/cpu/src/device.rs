@@ -9,6 +9,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::host;
 use crate::memory::{Heap, Memory};
+use crate::sanitize::Checks;
 use crate::texture::Textures;
 
 #[derive(Clone, Debug)]
@@ -19,6 +20,8 @@ pub struct Config {
     pub memory_capacity: u64,
     /// What `%nsmid` reads. Each multiprocessor keeps up to 32 blocks or 2,048 threads resident.
     pub multiprocessors: u32,
+    /// The sanitizer's checks. With any of them on, every kernel is interpreted.
+    pub sanitize: Checks,
 }
 
 impl Default for Config {
@@ -26,7 +29,12 @@ impl Default for Config {
     fn default() -> Self {
         let workers = thread::available_parallelism().map_or(1, usize::from);
         let memory_capacity = host::physical_memory().unwrap_or(8 << 30);
-        Self { workers, memory_capacity, multiprocessors: workers as u32 }
+        Self {
+            workers,
+            memory_capacity,
+            multiprocessors: workers as u32,
+            sanitize: Checks::default(),
+        }
     }
 }
 

@@ -14,7 +14,12 @@ use warpcc_cpu::{Config, Device, Fault, Kernel, Launch, LaunchError, MemoryKind,
 const HEADER: &str = ".version 8.3\n.target sm_90\n.address_size 64\n";
 
 fn device() -> Device {
-    Device::new(Config { workers: 3, memory_capacity: 1 << 30, multiprocessors: 3 })
+    Device::new(Config {
+        workers: 3,
+        memory_capacity: 1 << 30,
+        multiprocessors: 3,
+        ..Config::default()
+    })
 }
 
 /// A kernel around a body, and the zeroed buffer that it gets.

@@ -1,0 +1,5 @@
+//! The sanitizer.
+
+mod checks;
+
+pub use checks::{Checks, UnknownCheck};
