@@ -49,6 +49,7 @@ fn main() -> ExitCode {
         }
     }
     trials.push(Trial::test("benchmark_kernels", benchmark_kernels_are_right));
+    trials.push(Trial::test("cpu_benchmark", cpu_benchmark_is_right));
     trials.push(Trial::test("example", example_draws_its_spheres));
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
@@ -77,6 +78,31 @@ fn benchmark_kernels_are_right() -> Result<(), Failed> {
     runner.current_dir(&sources).args(["run", "runner.cpp", "workloads.cpp", "-lcuda"]);
     let report = output_of(runner.args(["--", "--small"]).arg(&ptx))?;
     if report.ends_with("\n0 wrong results\n") { Ok(()) } else { Err(report.into()) }
+}
+
+/// The CPU benchmark fails on a wrong output, and prints a line for each right one.
+fn cpu_benchmark_is_right() -> Result<(), Failed> {
+    let sources = repository().join("benchmarks/cpu");
+    let folder = tempfile::tempdir()?;
+    let program = folder.path().join("benchmark");
+    let mut build = compiler();
+    build.current_dir(&sources).args(["harness/main.cpp", "harness/trial.cpp"]);
+    for entry in fs::read_dir(sources.join("cuda"))? {
+        let path = entry?.path();
+        if path.extension().is_some_and(|extension| extension == "cu") {
+            build.arg(path);
+        }
+    }
+    output_of(build.arg("-o").arg(&program))?;
+
+    let report = output_of(on_cpu_device(&program).arg("--small"))?;
+    for entry in fs::read_dir(sources.join("problems"))? {
+        let problem = entry?.path().with_extension("");
+        let was_run =
+            |line: &str| line.split(' ').next().is_some_and(|name| problem.ends_with(name));
+        assert!(report.lines().any(was_run), "{} is not in:\n{report}", problem.display());
+    }
+    Ok(())
 }
 
 /// The README's example, run as the README says, at a small size.

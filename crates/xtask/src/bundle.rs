@@ -1,4 +1,4 @@
-//! A folder with a `run.sh` that needs a GPU, but neither Clang nor Cargo nor the checkout.
+//! A folder with a `run.sh` for another machine. It needs neither Clang nor Cargo nor the checkout.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -26,16 +26,31 @@ impl Bundle {
         &self.folder
     }
 
+    /// Packs the folder, and returns the archive.
+    pub fn pack(&self) -> Result<PathBuf> {
+        let archive = target(&format!("{}.tar.gz", self.name));
+        Command::new("tar")
+            .current_dir(target(""))
+            .arg("-czf")
+            .arg(&archive)
+            .arg(self.name)
+            .run()?;
+        Ok(archive)
+    }
+
+    /// What to type beside the archive on another machine.
+    pub fn command(&self) -> String {
+        format!("tar -xzf {0}.tar.gz && bash {0}/run.sh", self.name)
+    }
+
     /// Packs the folder, then runs it if this machine has a GPU. Returns whether it ran.
     pub fn pack_and_run(&self) -> Result<bool> {
-        let name = self.name;
-        let archive = format!("{name}.tar.gz");
-        Command::new("tar").current_dir(target("")).args(["-czf", &archive, name]).run()?;
+        let archive = self.pack()?;
         if !Command::new("nvidia-smi").arg("--list-gpus").works() {
             println!(
-                "This machine has no GPU. Copy {} to one that has, and run there:\n    \
-                 tar -xzf {archive} && bash {name}/run.sh",
-                target(&archive).display()
+                "This machine has no GPU. Copy {} to one that has, and run there:\n    {}",
+                archive.display(),
+                self.command()
             );
             return Ok(false);
         }

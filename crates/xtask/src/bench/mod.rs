@@ -2,6 +2,7 @@
 
 mod assemble;
 mod compile;
+mod cpu;
 mod gpu;
 mod growth;
 mod list;
@@ -27,6 +28,8 @@ pub struct Args {
     /// How many times each compiler is timed
     #[arg(long, default_value_t = 11, value_parser = clap::value_parser!(u16).range(1..))]
     rounds: u16,
+    #[command(flatten)]
+    cpu: cpu::Options,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -49,6 +52,8 @@ enum Part {
     Gpu,
     /// The time and accuracy of the math functions, packed in the same way
     Math,
+    /// The speed of kernels on the CPU device, beside OpenMP and PoCL
+    Cpu,
 }
 
 pub fn run(args: &Args) -> Result<()> {
@@ -63,6 +68,7 @@ pub fn run(args: &Args) -> Result<()> {
         Part::Nvrtc => nvrtc::run(&compilers, args.rounds.into()),
         Part::Gpu => gpu::kernels(&compilers),
         Part::Math => gpu::math(&compilers),
+        Part::Cpu => cpu::run(&compilers, &args.cpu, args.rounds.into()),
     };
     args.part
         .map_or(vec![Part::Compile, Part::Gpu], |part| vec![part])
