@@ -20,9 +20,13 @@ template <class T, class Reference>
 void compare(const Buffer<T> &output, Rigour rigour, Reference reference) {
     size_t compared = 0, wrong = 0, next = 0;
     char example[128] = "";
+    // A sample includes the last element, which a wrong bound would miss.
+    auto after = [&, last = output.size() - 1](size_t i) {
+        return i < last ? std::min(i + rigour.stride, last) : output.size();
+    };
     for (size_t first = 0; first < output.size(); first += kPieceLength) {
         std::vector<T> piece = output.read(first, std::min(kPieceLength, output.size() - first));
-        for (; next < first + piece.size(); next += rigour.stride) {
+        for (; next < first + piece.size(); next = after(next)) {
             double found = piece[next - first], expected = reference(next);
             double room = rigour.absolute + rigour.relative * std::fabs(expected);
             ++compared;
