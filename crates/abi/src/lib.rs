@@ -4,6 +4,7 @@
 //! vocabulary from here. Every type has the layout of its namesake in `include/`, on a 64-bit host.
 
 mod arrays;
+mod cache;
 pub mod constants;
 pub mod device_attribute;
 mod export;
@@ -14,6 +15,7 @@ mod status;
 mod types;
 
 pub use arrays::*;
+pub use cache::cache_folder;
 pub use export::{catch_panic, report, report_once};
 pub use graphs::*;
 pub use pointers::{List, Out, Text, fetch};

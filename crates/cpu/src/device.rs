@@ -9,6 +9,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::host;
 use crate::memory::{Heap, Memory};
+use crate::native::NativeConfig;
 use crate::sanitize::Checks;
 use crate::texture::Textures;
 
@@ -22,6 +23,7 @@ pub struct Config {
     pub multiprocessors: u32,
     /// The sanitizer's checks. With any of them on, every kernel is interpreted.
     pub sanitize: Checks,
+    pub native: NativeConfig,
 }
 
 impl Default for Config {
@@ -34,6 +36,7 @@ impl Default for Config {
             memory_capacity,
             multiprocessors: workers as u32,
             sanitize: Checks::default(),
+            native: NativeConfig::default(),
         }
     }
 }

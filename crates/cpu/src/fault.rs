@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+const IMPRECISE: &str = "(WARPCC_SANITIZE=memory finds the line and the exact thread)";
+
 /// Why a launch did not run to its end.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum LaunchError {
@@ -38,6 +40,11 @@ pub enum FaultKind {
     IllegalAddress(Access),
     #[error("misaligned address: {0}")]
     Misaligned(Access),
+    /// Native code finds these two without knowing the instruction or the lane.
+    #[error("illegal address: {} at {address:#x} {IMPRECISE}", if *.writes { "write" } else { "read" })]
+    Unmapped { address: u64, writes: bool },
+    #[error("misaligned address {IMPRECISE}")]
+    MisalignedSomewhere,
     #[error("access through a handle that names no texture or surface: {handle:#x}")]
     InvalidObject { handle: u64 },
     /// An indirect call or branch has no valid target.

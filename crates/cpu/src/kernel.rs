@@ -8,6 +8,7 @@ use warpcc_ptx::FuncId;
 use crate::decode::{self, Footprint};
 use crate::exec::{self, Program};
 use crate::module::Image;
+use crate::native::{Code, NativeKernel};
 use crate::{Config, LaunchError};
 
 const MAX_THREADS: u32 = 1024;
@@ -129,6 +130,7 @@ struct Entry {
     function: FuncId,
     footprint: OnceLock<Footprint>,
     program: OnceLock<Result<Program, LaunchError>>,
+    native: NativeKernel,
 }
 
 impl fmt::Debug for Kernel {
@@ -144,6 +146,7 @@ impl Kernel {
             function,
             footprint: OnceLock::new(),
             program: OnceLock::new(),
+            native: NativeKernel::default(),
         }))
     }
 
@@ -173,7 +176,13 @@ impl Kernel {
     /// Finds every reason for which [`launch`](Self::launch) would not start, but its parameters.
     pub fn check(&self, launch: &Launch) -> Result<(), LaunchError> {
         self.info().check(launch, self.image().device.config())?;
-        self.program().map(drop)
+        self.program()?;
+        self.native_code(launch).map(drop)
+    }
+
+    /// The code for a launch, compiled on first use, or `None` if the launch is to be interpreted.
+    pub(crate) fn native_code(&self, launch: &Launch) -> Result<Option<&Arc<Code>>, LaunchError> {
+        self.0.native.code(self, launch)
     }
 
     /// Runs the kernel to its end, on this thread and the device's pool. Many threads may launch at

@@ -1,8 +1,9 @@
 //! The engine of the CPU device: device memory, loaded PTX modules and kernel launches.
 //!
 //! On its first launch a kernel is decoded (`decode`) into closures that each apply one instruction
-//! to a whole warp. A launch (`exec`) spreads blocks over a private pool of threads. Whatever a
-//! kernel does, it touches only memory that the device knows, or ends in a [`Fault`].
+//! to a whole warp. A launch (`exec`) spreads blocks over a private pool of threads. Whatever an
+//! interpreted kernel does, it touches only memory that the device knows, or ends in a [`Fault`].
+//! If the configuration allows, kernels run as [`native`] code instead, which checks no address.
 //!
 //! ```
 //! use warpcc_cpu::{Config, Device, Launch, MemoryKind};
@@ -37,6 +38,7 @@ mod kernel;
 mod lanes;
 mod memory;
 mod module;
+pub mod native;
 pub mod printing;
 mod sanitize;
 mod space;

@@ -1,19 +1,18 @@
 //! Loading a module: giving its global and constant variables memory and their first values.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
+use warpcc_native::abi::FUNCTION_SPACING;
 use warpcc_ptx::{
     self as ptx, EntityRef, FuncId, Linkage, Relocation, SecondaryMap, Space, Symbol, TypeKind,
     VarId, VerifiedModule,
 };
 
 use crate::memory::Region;
+use crate::native::NativeObjects;
 use crate::{Device, Kernel, MemoryError, MemoryKind, space};
-
-/// Functions are this far apart, so that the low bits of their addresses are zero.
-const FUNCTION_SPACING: u64 = 16;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum LoadError {
@@ -43,8 +42,8 @@ pub struct Module(Arc<Contents>);
 
 #[derive(Debug)]
 struct Contents {
-    /// Keeps the variables alive in a module that has no kernel.
-    _image: Arc<Image>,
+    /// Also keeps the variables alive in a module that has no kernel.
+    image: Arc<Image>,
     kernels: Vec<Kernel>,
     kernels_by_name: FxHashMap<String, usize>,
     /// In order of name.
@@ -68,6 +67,11 @@ impl Module {
     pub fn variables(&self) -> &[Variable] {
         &self.0.variables
     }
+
+    /// Offers code that was compiled ahead of time. Only the first offer counts.
+    pub fn offer_native(&self, objects: NativeObjects) {
+        self.0.image.native_objects.get_or_init(|| objects);
+    }
 }
 
 impl Device {
@@ -84,7 +88,7 @@ impl Device {
         }
         let image = Arc::new(Image::new(self.clone(), ptx)?);
         let mut contents = Contents {
-            _image: Arc::clone(&image),
+            image: Arc::clone(&image),
             kernels: vec![],
             kernels_by_name: FxHashMap::default(),
             variables: vec![],
@@ -118,9 +122,10 @@ pub(crate) struct Image {
     /// Every constant variable. Its own addresses are generic ones.
     pub constant_bank: Arc<Region>,
     /// The first function's address. It differs between modules, so a foreign pointer faults.
-    code_start: u64,
+    pub code_start: u64,
     /// The functions that an indirect call may reach.
     pub address_taken: Vec<FuncId>,
+    pub native_objects: OnceLock<NativeObjects>,
     /// Holding the regions keeps their addresses from being reused if a reset frees them first.
     allocations: Vec<Arc<Region>>,
 }
@@ -152,6 +157,7 @@ impl Image {
             constant_bank: Arc::clone(&bank),
             code_start: u64::from(MODULES.fetch_add(1, Ordering::Relaxed)) << 32 | 1 << 57,
             address_taken: address_taken(&ptx),
+            native_objects: OnceLock::new(),
             allocations: vec![bank],
             device,
             ptx,

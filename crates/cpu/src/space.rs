@@ -4,18 +4,12 @@
 //! that no host pointer has. Constant addresses are offsets into the module's bank, which is
 //! ordinary global memory.
 
+pub(crate) use warpcc_native::abi::{LOCAL_START, PARAMETER_START};
+use warpcc_native::abi::{LOCAL_WINDOW, PARAMETER_WINDOW, SHARED_WINDOW};
 use warpcc_ptx::Space;
-
-const SHARED_WINDOW: u64 = 0x0100_0010 << 32;
-const LOCAL_WINDOW: u64 = 0x0100_0020 << 32;
-const PARAMETER_WINDOW: u64 = 0x0100_0030 << 32;
 
 /// As on an H100, the first kilobyte of shared memory is accessible but holds no variable.
 pub(crate) const SHARED_START: u32 = 1024;
-/// No local variable has the address zero.
-pub(crate) const LOCAL_START: u32 = 16;
-/// A `.param` address at or above this names a kernel's parameter; one below it, the stack.
-pub(crate) const PARAMETER_START: u32 = 0x4000_0000;
 
 /// The generic address of address zero in `space`.
 pub(crate) fn window(space: Space, constant_bank: u64) -> u64 {

@@ -7,9 +7,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use warpcc_ptx::{
-    Base, Body, Callee, Function, Instruction, Opcode, Operand, Param, RegId, SecondaryMap, Type,
-};
+use warpcc_native::operands::{Content, Slot, for_each_register};
+use warpcc_ptx::{Body, Function, Instruction, Opcode, Operand, Param, RegId, SecondaryMap, Type};
 
 use super::order::Item;
 use crate::exec::{Predicate, Target};
@@ -22,6 +21,20 @@ pub(super) struct Places {
 }
 
 impl Places {
+    /// For one instruction alone: slot N gets the row or predicate N after the reserved ones.
+    pub fn of_slots(list: &[Slot]) -> Self {
+        let mut slots = SecondaryMap::<RegId, Vec<u32>>::new();
+        for (slot, index) in list.iter().zip(0..) {
+            match slot.content {
+                Content::Word(register, _) => slots[register].push(Target::RESERVED + index),
+                Content::Predicate(register) => slots[register].push(Predicate::RESERVED + index),
+                Content::Carry | Content::FramePointer => {}
+            }
+        }
+        let count = list.len() as u32;
+        Self { slots, rows: Target::RESERVED + count, predicates: Predicate::RESERVED + count }
+    }
+
     pub fn rows_of(&self, register: RegId) -> impl Iterator<Item = Target> {
         self.slots[register].iter().map(|&row| Target(row))
     }
@@ -36,34 +49,6 @@ struct Life {
     first: usize,
     last: usize,
     starts_with_write: bool,
-}
-
-fn for_each_register(operand: &Operand, visit: &mut impl FnMut(RegId)) {
-    match operand {
-        Operand::Reg(register) | Operand::Not(register) | Operand::RegOffset(register, _) => {
-            visit(*register);
-        }
-        Operand::Video(video) => visit(video.register),
-        Operand::Address(address) => {
-            if let Base::Reg(register) = address.base {
-                visit(register);
-            }
-        }
-        Operand::Vector(parts) | Operand::Indexed(parts) => {
-            parts.iter().for_each(|part| for_each_register(part, visit));
-        }
-        Operand::Pair(parts) => parts.iter().for_each(|part| for_each_register(part, visit)),
-        Operand::Call(call) => {
-            if let Callee::Indirect(register, _) = call.callee {
-                visit(register);
-            }
-            call.arguments
-                .iter()
-                .chain(&call.returns)
-                .for_each(|part| for_each_register(part, visit));
-        }
-        _ => {}
-    }
 }
 
 /// Whether the first operand is certain to be overwritten.

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
+use warpcc_native::Frame;
 use warpcc_ptx::{
     self as ptx, Base, Callee, FuncId, Opcode, Operand, Param, Space, VarId, Variable,
 };
@@ -49,7 +50,7 @@ impl Footprint {
         let info = KernelInfo {
             name: function.name.clone(),
             constant_size: image.constant_bank.allocation().size as u32,
-            local_size: StackFrame::new(module, function).size,
+            local_size: stack_frame(module, function).size,
             max_threads: bound.into_iter().fold(1, u32::saturating_mul).min(1024),
             required_block: function.directives.reqntid,
             target: module.header.arch.number.into(),
@@ -118,46 +119,37 @@ impl Footprint {
     }
 }
 
-/// A function's local variables, and the parameters that it receives and passes.
-pub(super) struct StackFrame {
-    pub offsets: FxHashMap<VarId, u32>,
-    pub size: u32,
-    /// Zero if the function does not use the stack.
-    pub alignment: u32,
+/// Lays out a function's local variables, and the parameters that it receives and passes.
+pub(crate) fn stack_frame(module: &ptx::Module, function: &ptx::Function) -> Frame {
+    let mut frame = Frame { offsets: FxHashMap::default(), size: 0, alignment: 0 };
+    let Some(body) = &function.body else { return frame };
+    let in_body =
+        |space| body.variables.iter().filter(move |&&id| module.variables[id].space == space);
+    let params = if function.is_kernel { &[] } else { function.params.as_slice() };
+    let signature = param_variables(params).chain(param_variables(&function.returns));
+    let mut end = 0;
+    for id in signature.chain(in_body(Space::Local).copied()) {
+        end = place(&mut frame, id, &module.variables[id], end);
+    }
+    // Each call declares its own arguments, so those of different calls can share a place.
+    let mut open: Vec<(u32, u32)> = Vec::new();
+    for &id in in_body(Space::Param) {
+        let variable = &module.variables[id];
+        while open.pop_if(|(scope_end, _)| *scope_end <= variable.scope.start).is_some() {}
+        let start = open.last().map_or(end, |&(_, end)| end);
+        open.push((variable.scope.end, place(&mut frame, id, variable, start)));
+    }
+    if body.instructions.iter().any(|instruction| instruction.opcode == Opcode::Alloca) {
+        frame.alignment = frame.alignment.max(4);
+    }
+    frame
 }
 
-impl StackFrame {
-    pub fn new(module: &ptx::Module, function: &ptx::Function) -> Self {
-        let mut frame = Self { offsets: FxHashMap::default(), size: 0, alignment: 0 };
-        let Some(body) = &function.body else { return frame };
-        let in_body =
-            |space| body.variables.iter().filter(move |&&id| module.variables[id].space == space);
-        let params = if function.is_kernel { &[] } else { function.params.as_slice() };
-        let signature = param_variables(params).chain(param_variables(&function.returns));
-        let mut end = 0;
-        for id in signature.chain(in_body(Space::Local).copied()) {
-            end = frame.place(id, &module.variables[id], end);
-        }
-        // Each call declares its own arguments, so those of different calls can share a place.
-        let mut open: Vec<(u32, u32)> = Vec::new();
-        for &id in in_body(Space::Param) {
-            let variable = &module.variables[id];
-            while open.pop_if(|(scope_end, _)| *scope_end <= variable.scope.start).is_some() {}
-            let start = open.last().map_or(end, |&(_, end)| end);
-            open.push((variable.scope.end, frame.place(id, variable, start)));
-        }
-        if body.instructions.iter().any(|instruction| instruction.opcode == Opcode::Alloca) {
-            frame.alignment = frame.alignment.max(4);
-        }
-        frame
-    }
-
-    /// Puts a variable at or after `end`, in whole words, and returns where it ends.
-    fn place(&mut self, id: VarId, variable: &Variable, mut end: u32) -> u32 {
-        self.offsets.insert(id, append(&mut end, variable, 4));
-        end = end.next_multiple_of(4);
-        self.size = self.size.max(end);
-        self.alignment = self.alignment.max(variable.align).max(4);
-        end
-    }
+/// Puts a variable at or after `end`, in whole words, and returns where it ends.
+fn place(frame: &mut Frame, id: VarId, variable: &Variable, mut end: u32) -> u32 {
+    frame.offsets.insert(id, append(&mut end, variable, 4));
+    end = end.next_multiple_of(4);
+    frame.size = frame.size.max(end);
+    frame.alignment = frame.alignment.max(variable.align).max(4);
+    end
 }

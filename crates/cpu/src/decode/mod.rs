@@ -35,18 +35,20 @@ mod memory;
 mod moves;
 mod operands;
 mod order;
+mod single;
 mod special;
 mod texture;
 mod video;
 mod warp;
 
 use rustc_hash::FxHashMap;
+use warpcc_native::Frame;
 use warpcc_ptx::{self as ptx, FuncId, Instruction, Opcode, Type};
 
 use self::allocate::Places;
-pub(crate) use self::footprint::Footprint;
-use self::footprint::StackFrame;
+pub(crate) use self::footprint::{Footprint, stack_frame};
 use self::order::Item;
+pub(crate) use self::single::Single;
 use crate::exec::{
     Action, Destination, Function, Handler, JumpTable, Operation, Predicate, Program, Source,
     Value, sequence,
@@ -105,7 +107,7 @@ struct Scope<'a> {
     footprint: &'a Footprint,
     function: &'a ptx::Function,
     places: Places,
-    frame: StackFrame,
+    frame: Frame,
 }
 
 fn function(
@@ -118,7 +120,7 @@ fn function(
     let body = function.body.as_ref().expect("a footprint lists only defined functions");
     let items = order::arrange(body);
     let places = allocate::allocate(function, body, &items);
-    let frame = StackFrame::new(&image.ptx, function);
+    let frame = stack_frame(&image.ptx, function);
     let scope = Scope { image, footprint, function, places, frame };
 
     let mut rows = scope.places.rows;

@@ -50,14 +50,27 @@ fn low_bits(count: usize) -> u32 {
     !u32::MAX.unbounded_shl(count as u32)
 }
 
+/// The end of the shared addresses that a block may use.
+pub(super) fn shared_extent(grid: &Grid) -> u64 {
+    (u64::from(SHARED_START) + grid.shared_size()).next_multiple_of(SHARED_GRANULE)
+}
+
+/// `%ctaid` of the block with this place in the order of launch.
+pub(super) fn coordinates(number: u64, grid: &Grid) -> [u32; 3] {
+    let [columns, rows, _] = grid.launch.grid.map(u64::from);
+    if number < columns {
+        return [number as u32, 0, 0];
+    }
+    [number % columns, number / columns % rows, number / columns / rows].map(|it| it as u32)
+}
+
 impl Block {
     pub fn new(grid: &Grid) -> Self {
-        let size = (u64::from(SHARED_START) + grid.shared_size()).next_multiple_of(SHARED_GRANULE);
         let mut warps: Vec<Warp> = Vec::new();
         warps.resize_with(grid.thread_coordinates.len(), Warp::default);
         warps.iter_mut().enumerate().for_each(|(index, warp)| warp.state.index = index);
         Self {
-            state: BlockState { number: 0, coordinates: [0; 3], shared: Region::private(0, size) },
+            state: BlockState::new(Region::private(0, shared_extent(grid))),
             warps,
             root: Rc::default(),
             barriers: Default::default(),
@@ -68,9 +81,7 @@ impl Block {
 
     pub fn start(&mut self, number: u64, worker: &mut Worker) -> Result<(), Box<Fault>> {
         let grid = worker.grid;
-        let [columns, rows, _] = grid.launch.grid.map(u64::from);
-        let coordinates = [number % columns, number / columns % rows, number / columns / rows];
-        (self.state.number, self.state.coordinates) = (number, coordinates.map(|c| c as u32));
+        (self.state.number, self.state.coordinates) = (number, coordinates(number, grid));
         // A kernel that reads shared memory before writing it at least does the same on every run.
         self.state.shared.clear(SHARED_START.into(), grid.shared_size() as usize);
         self.barriers = Default::default();

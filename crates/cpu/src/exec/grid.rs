@@ -5,6 +5,7 @@
 //! the device calls resident, because they may be waiting for a block that has not started.
 
 use std::any::Any;
+use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
@@ -16,9 +17,11 @@ use warpcc_numerics::with_default_environment;
 
 use super::Worker;
 use super::block::{Block, Round};
+use super::native::NativeBlock;
 use crate::device::lock;
 use crate::lanes::{LANES, Row};
 use crate::memory::{Region, RegionCache};
+use crate::native::Code;
 use crate::space::PARAMETER_START;
 use crate::{Device, Fault, GridWorkspace, Kernel, Launch, LaunchError, Outcome};
 
@@ -26,6 +29,9 @@ use crate::{Device, Fault, GridWorkspace, Kernel, Launch, LaunchError, Outcome};
 const SOLO_TIME: Duration = Duration::from_micros(25);
 /// How long a worker's blocks spin before it starts another.
 const PATIENCE: Duration = Duration::from_micros(300);
+/// The most blocks that a worker claims at once. Neighbouring blocks mostly use neighbouring memory,
+/// which a core reads fastest in long runs.
+const MAX_CLAIM: u64 = 1024;
 /// Output beyond this is dropped, with a note, as a GPU drops what overflows its buffer.
 const OUTPUT_LIMIT: usize = 256 << 20;
 
@@ -35,7 +41,9 @@ pub(crate) struct Grid {
     pub id: u64,
     pub parameters: Region,
     pub workspace: GridWorkspace,
-    /// `%tid` of each warp.
+    /// `None` if the kernel is interpreted.
+    pub native: Option<Arc<Code>>,
+    /// `%tid` of each warp, or of each gang of native code.
     pub thread_coordinates: Vec<[Row; 3]>,
     next_block: AtomicU64,
     /// Blocks that workers hold beyond their first.
@@ -43,6 +51,37 @@ pub(crate) struct Grid {
     abandoned: AtomicBool,
     report: Mutex<Report>,
     workers_left: Condvar,
+}
+
+/// A block that a worker holds.
+enum Resident {
+    Interpreted(Box<Block>),
+    Native(Box<NativeBlock>),
+}
+
+impl Resident {
+    fn start(&mut self, number: u64, worker: &mut Worker) -> Result<(), Box<Fault>> {
+        match self {
+            Self::Interpreted(block) => return block.start(number, worker),
+            Self::Native(block) => block.start(number, worker.grid),
+        }
+        Ok(())
+    }
+
+    fn run_round(&mut self, worker: &mut Worker) -> Result<Round, Box<Fault>> {
+        match self {
+            Self::Interpreted(block) => block.run_round(worker),
+            Self::Native(block) => block.run_round(worker),
+        }
+    }
+}
+
+/// A worker's share of the grid.
+#[derive(Default)]
+struct Share {
+    resident: Vec<Resident>,
+    /// The blocks that it has claimed and not yet started.
+    claimed: Range<u64>,
 }
 
 #[derive(Default)]
@@ -59,9 +98,18 @@ struct Report {
 /// Runs a launch that has been checked.
 pub(crate) fn run(kernel: &Kernel, launch: &Launch, parameters: &[u8]) -> Outcome {
     let grid = Arc::new(Grid::new(kernel, launch, parameters));
-    grid.work(Some(Instant::now()));
+    let began = Instant::now();
+    // A first block that runs long must not keep the other cores idle, and native code runs it whole.
+    let is_solo = grid.native.as_ref().is_none_or(|code| code.was_brief(launch));
+    if !is_solo {
+        grid.recruit_helpers(1);
+    }
+    grid.work(is_solo.then_some(began));
     let report = grid.workers_left.wait_while(lock(&grid.report), |report| report.working > 0);
     let mut report = std::mem::take(&mut *report.unwrap_or_else(PoisonError::into_inner));
+    if let Some(code) = &grid.native {
+        code.note_duration(launch, began.elapsed() < 2 * SOLO_TIME);
+    }
     if let Some(payload) = report.panic {
         panic::resume_unwind(payload);
     }
@@ -77,14 +125,15 @@ pub(crate) fn run(kernel: &Kernel, launch: &Launch, parameters: &[u8]) -> Outcom
     }
 }
 
-fn thread_coordinates(launch: &Launch) -> Vec<[Row; 3]> {
+fn thread_coordinates(launch: &Launch, lanes: usize) -> Vec<[Row; 3]> {
     let threads = launch.threads_per_block() as usize;
-    let mut warps = vec![[Row::ZERO; 3]; threads.div_ceil(LANES)];
+    let mut warps = vec![[Row::ZERO; 3]; threads.div_ceil(lanes)];
     let mut next = [0; 3];
-    for thread in 0..threads {
+    let places = (0..warps.len()).flat_map(|warp| (0..lanes).map(move |lane| (warp, lane)));
+    for (warp, lane) in places.take(threads) {
         let mut carry = true;
-        for (axis, row) in warps[thread / LANES].iter_mut().enumerate() {
-            row[thread % LANES] = next[axis];
+        for (axis, row) in warps[warp].iter_mut().enumerate() {
+            row[lane] = next[axis];
             next[axis] += u32::from(carry);
             carry = next[axis] == launch.block[axis];
             if carry {
@@ -101,13 +150,16 @@ impl Grid {
         let size = (bytes.len() as u64).next_multiple_of(16);
         let parameters = Region::private(PARAMETER_START.into(), size);
         parameters.write(PARAMETER_START.into(), bytes);
+        let native = kernel.native_code(launch).expect("the launch was checked").cloned();
+        let lanes = native.as_ref().map_or(LANES, |code| code.lanes);
         Self {
+            native,
             kernel: kernel.clone(),
             launch: *launch,
             id: kernel.image().device.0.launches.fetch_add(1, Relaxed) + 1,
             parameters,
             workspace: GridWorkspace::new(&kernel.image().device, launch),
-            thread_coordinates: thread_coordinates(launch),
+            thread_coordinates: thread_coordinates(launch, lanes),
             next_block: AtomicU64::new(0),
             extra_blocks: AtomicU64::new(0),
             abandoned: AtomicBool::new(false),
@@ -149,10 +201,10 @@ impl Grid {
         lock(&self.report).assertions.extend(message);
     }
 
-    /// Runs blocks until none is left. The launching thread passes the time when it began.
-    fn work(self: &Arc<Self>, began: Option<Instant>) {
+    /// Runs blocks until none is left. A thread that works alone passes the time when it began.
+    fn work(self: &Arc<Self>, solo_since: Option<Instant>) {
         lock(&self.report).working += 1;
-        let run = || with_default_environment(|| self.run_blocks(began));
+        let run = || with_default_environment(|| self.run_blocks(solo_since));
         let result = panic::catch_unwind(AssertUnwindSafe(run));
         let mut report = lock(&self.report);
         self.abandoned.fetch_or(!matches!(result, Ok(Ok(()))), Relaxed);
@@ -162,7 +214,7 @@ impl Grid {
             Err(payload) => report.panic = Some(payload),
         }
         report.working -= 1;
-        if began.is_none() {
+        if solo_since.is_none() && report.working == 0 {
             self.workers_left.notify_one();
         }
     }
@@ -171,13 +223,22 @@ impl Grid {
         self.launch.blocks().saturating_sub(self.next_block.load(Relaxed))
     }
 
-    fn claim_block(&self) -> Option<u64> {
-        let number = self.next_block.fetch_add(1, Relaxed);
-        (number < self.launch.blocks() && !self.abandoned.load(Relaxed)).then_some(number)
+    fn claim_block(&self, claimed: &mut Range<u64>) -> Option<u64> {
+        if claimed.is_empty() {
+            // Blocks that may wait for each other start strictly in order. Claims shrink towards
+            // the end, so that the workers finish together.
+            let in_runs = self.native.as_ref().is_some_and(|code| !code.may_wait);
+            let fair = self.unstarted_blocks() / (4 * self.device().config().workers.max(1) as u64);
+            let count = if in_runs { fair.clamp(1, MAX_CLAIM) } else { 1 };
+            let first = self.next_block.fetch_add(count, Relaxed);
+            *claimed = first..self.launch.blocks().min(first + count);
+        }
+        claimed.next().filter(|_| !self.abandoned.load(Relaxed))
     }
 
-    fn recruit_helpers(self: &Arc<Self>) {
-        let wanted = self.unstarted_blocks();
+    /// Wakes a thread for each block that has not started, but for `reserved`.
+    fn recruit_helpers(self: &Arc<Self>, reserved: u64) {
+        let wanted = self.unstarted_blocks().saturating_sub(reserved);
         let Some(pool) = (wanted > 0).then(|| self.device().pool()).flatten() else { return };
         for _ in 0..wanted.min(pool.current_num_threads() as u64) {
             // A helper that starts late must not keep the module's memory alive until then.
@@ -200,19 +261,19 @@ impl Grid {
             constant_bank: &self.kernel.image().constant_bank,
             regions: RegionCache::new(self.device().memory()),
         };
-        let mut resident = Vec::new();
-        self.admit(&mut resident, &mut worker)?;
+        let mut share = Share::default();
+        self.admit(&mut share, &mut worker)?;
         let mut spinning_since = None;
-        while !resident.is_empty() && !self.abandoned.load(Relaxed) {
+        while !share.resident.is_empty() && !self.abandoned.load(Relaxed) {
             worker.regions.refresh();
-            match self.run_round(&mut resident, &mut worker)? {
+            match self.run_round(&mut share, &mut worker)? {
                 Round::Working => {}
                 Round::Finished => spinning_since = None,
                 Round::Spinning => {
                     let waited = spinning_since.get_or_insert_with(Instant::now).elapsed();
                     let impatient = self.launch.cooperative || waited > PATIENCE;
                     if impatient && self.may_hold_another_block() {
-                        self.admit(&mut resident, &mut worker)?;
+                        self.admit(&mut share, &mut worker)?;
                         spinning_since = None;
                     } else if waited > PATIENCE {
                         thread::yield_now();
@@ -220,17 +281,20 @@ impl Grid {
                 }
             }
             if solo_since.take_if(|since| since.elapsed() > SOLO_TIME).is_some() {
-                self.recruit_helpers();
+                self.recruit_helpers(0);
             }
         }
         Ok(())
     }
 
-    fn admit(&self, resident: &mut Vec<Block>, worker: &mut Worker) -> Result<(), Box<Fault>> {
-        if let Some(number) = self.claim_block() {
-            let mut block = Block::new(self);
+    fn admit(&self, share: &mut Share, worker: &mut Worker) -> Result<(), Box<Fault>> {
+        if let Some(number) = self.claim_block(&mut share.claimed) {
+            let mut block = match &self.native {
+                Some(code) => Resident::Native(Box::new(NativeBlock::new(self, code))),
+                None => Resident::Interpreted(Box::new(Block::new(self))),
+            };
             block.start(number, worker)?;
-            resident.push(block);
+            share.resident.push(block);
         }
         Ok(())
     }
@@ -238,7 +302,7 @@ impl Grid {
     /// Gives each resident block a round, and refills the places of those that finish.
     fn run_round(
         &self,
-        resident: &mut Vec<Block>,
+        Share { resident, claimed }: &mut Share,
         worker: &mut Worker,
     ) -> Result<Round, Box<Fault>> {
         let mut overall = Round::Working;
@@ -250,7 +314,7 @@ impl Grid {
             if round != Round::Finished {
                 continue;
             }
-            match self.claim_block() {
+            match self.claim_block(claimed) {
                 Some(number) => block.start(number, worker)?,
                 None => {
                     index -= 1;

@@ -9,6 +9,7 @@ mod block;
 pub(crate) mod builtins;
 mod calls;
 mod grid;
+mod native;
 mod program;
 mod registers;
 mod rendezvous;
@@ -56,6 +57,12 @@ pub(crate) struct BlockState {
     pub number: u64,
     pub coordinates: [u32; 3],
     pub shared: Region,
+}
+
+impl BlockState {
+    fn new(shared: Region) -> Self {
+        Self { number: 0, coordinates: [0; 3], shared }
+    }
 }
 
 /// One thread's view of a launch.

@@ -22,6 +22,15 @@ pub(super) struct Arrival {
     pub noes: u32,
 }
 
+impl Arrival {
+    /// What two strands of a warp bring together, if they are at the same barrier.
+    pub fn joined(self, other: Self) -> Option<Self> {
+        let (ayes, noes) = (self.ayes + other.ayes, self.noes + other.noes);
+        let waits = self.waits || other.waits;
+        (self.barrier == other.barrier).then_some(Self { waits, ayes, noes, ..self })
+    }
+}
+
 impl Warp {
     /// Finishes the warp operations for which all members that still live have arrived.
     pub(super) fn complete_collectives(&mut self, around: &mut Surroundings) {
@@ -95,16 +104,10 @@ impl Warp {
             let Action::Barrier(barrier) = &operation.action else { return Ok(None) };
             let context = self.context(&strand.frame, strand.mask, around);
             let part = barrier.arrival(&context).map_err(|fault| (fault, operation.offset))?;
-            let Some(sum) = total.as_mut() else {
-                total = Some(part);
-                continue;
-            };
-            if sum.barrier != part.barrier {
+            total = total.map_or(Some(part), |sum| sum.joined(part));
+            if total.is_none() {
                 return Ok(None);
             }
-            sum.waits |= part.waits;
-            sum.ayes += part.ayes;
-            sum.noes += part.noes;
         }
         Ok(total)
     }
@@ -116,22 +119,26 @@ impl Warp {
             let action = &strand.operation(around.worker.program).action;
             (strand.state, strand.position) = (State::Ready, strand.position + 1);
             let Action::Barrier(barrier) = action else { continue };
-            let Some((_, tally)) = barrier.vote else { continue };
             let Strand { frame, mask, .. } = strand.clone();
-            let mut context = self.context(&frame, mask, around);
-            match tally {
-                Tally::Count(target) => context.set_row(target, &Row::splat(ayes)),
-                Tally::Combine(operation, predicate) => {
-                    let holds = if operation == BoolOp::And { noes == 0 } else { ayes != 0 };
-                    context.set_predicate(predicate, if holds { u32::MAX } else { 0 });
-                }
-            }
+            barrier.tell(ayes, noes, &mut self.context(&frame, mask, around));
         }
     }
 }
 
 impl Barrier {
-    fn arrival(&self, context: &Context) -> Result<Arrival, LaneFault> {
+    /// Gives the lanes the result of the block's votes, if they asked for one.
+    pub(super) fn tell(&self, ayes: u32, noes: u32, context: &mut Context) {
+        match self.vote {
+            None => {}
+            Some((_, Tally::Count(target))) => context.set_row(target, &Row::splat(ayes)),
+            Some((_, Tally::Combine(operation, predicate))) => {
+                let holds = if operation == BoolOp::And { noes == 0 } else { ayes != 0 };
+                context.set_predicate(predicate, if holds { u32::MAX } else { 0 });
+            }
+        }
+    }
+
+    pub(super) fn arrival(&self, context: &Context) -> Result<Arrival, LaneFault> {
         let leader = first_lane(context.mask);
         let barrier = context.row(self.id)[leader] as usize;
         if barrier >= BARRIERS {
@@ -166,7 +173,7 @@ impl Collective {
     }
 
     #[inline(always)]
-    fn contribute(&self, context: &Context, exchange: &mut Exchange) {
+    pub(super) fn contribute(&self, context: &Context, exchange: &mut Exchange) {
         let mask = context.mask;
         let merge = |old: &mut Row, new: &Row| {
             *old = if mask == u32::MAX { *new } else { new.blend(mask, old) };
@@ -184,11 +191,11 @@ impl Collective {
 }
 
 impl Exchange {
-    const EMPTY: Self =
+    pub(super) const EMPTY: Self =
         Self { present: 0, votes: 0, low: Row::ZERO, high: Row::ZERO, members: Row::ZERO };
 
     /// The lanes whose living members are all present, and are not waiting for someone else.
-    fn complete_lanes(&self, live: u32) -> u32 {
+    pub(super) fn complete_lanes(&self, live: u32) -> u32 {
         let mut complete = self.present;
         loop {
             let missing = live & !complete;

@@ -49,6 +49,17 @@ impl Stack {
         Ok(starts)
     }
 
+    /// For native code, which keeps the tops itself: gives every lane at least `size` bytes.
+    /// Returns where the rows now are, and how many bytes a lane has.
+    pub fn grow_for_all(&mut self, size: u64) -> Option<(*mut Row, u32)> {
+        let limit = STACK_LIMIT + LOCAL_START;
+        let size = u32::try_from(size).ok().filter(|&size| size <= limit)?;
+        let size = size.next_power_of_two().min(limit);
+        self.words.resize(self.words.len().max(size as usize / 4), Row::ZERO);
+        self.top = Row::splat(size);
+        Some((self.words.as_mut_ptr(), size))
+    }
+
     /// Frees what lies above `tops`. It cannot make a stack grow.
     pub fn pop(&mut self, mask: u32, tops: &Row) {
         self.top = Row::from_fn(|lane| tops[lane].min(self.top[lane])).blend(mask, &self.top);

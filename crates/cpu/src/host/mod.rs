@@ -1,12 +1,34 @@
-//! What depends on the host: vector instructions, the size of memory, and C's number formatting.
+//! What depends on the host: vector instructions, memory, C's number formatting, and the
+//! stacks and signals of native code.
 
 #![allow(unsafe_code)]
 
+mod crash;
+mod guarded;
+mod library;
+pub(crate) mod switch;
 mod vector;
 
 use std::ffi::{CString, c_int, c_longlong};
 
+pub(crate) use guarded::Guarded;
+pub(crate) use library::library_function;
 pub(crate) use vector::vectorised;
+use warpcc_native::InstructionSet;
+
+/// The best that this processor runs.
+pub(crate) fn best_instruction_set() -> InstructionSet {
+    macro_rules! has {
+        ($($feature:tt)*) => { $(is_x86_feature_detected!($feature))&&* };
+    }
+    if !has!("avx2" "fma" "f16c" "bmi1" "bmi2" "lzcnt" "movbe" "popcnt") {
+        InstructionSet::Baseline
+    } else if !has!("avx512f" "avx512bw" "avx512cd" "avx512dq" "avx512vl") {
+        InstructionSet::Avx2
+    } else {
+        InstructionSet::Avx512
+    }
+}
 
 /// The machine's RAM in bytes.
 pub(crate) fn physical_memory() -> Option<u64> {

@@ -61,6 +61,20 @@ impl Region {
         region
     }
 
+    /// An address space of its own in the caller's memory, whose address zero is at `origin`.
+    ///
+    /// # Safety
+    /// The `size` bytes at `origin` must stay readable and writable while the region lives.
+    pub unsafe fn borrowed(origin: u64, size: u64) -> Self {
+        let allocation = Allocation { base: 0, size, kind: MemoryKind::Internal };
+        Self { allocation, span: size, displacement: origin, owned: None }
+    }
+
+    /// Where the host has the region's address zero.
+    pub fn origin(&self) -> u64 {
+        self.displacement
+    }
+
     pub fn allocation(&self) -> Allocation {
         self.allocation
     }

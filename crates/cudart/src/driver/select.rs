@@ -6,10 +6,10 @@
 use std::env;
 use std::ffi::CStr;
 use std::mem::transmute;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::OnceLock;
 
-use warpcc_abi::{Address, Out, Result, Status, fetch, report};
+use warpcc_abi::{Address, Out, Result, Status, cache_folder, fetch, report};
 use warpcc_target::OLDEST_DRIVER;
 
 use crate::os::{self, CpuLookup, SharedLibrary};
@@ -145,12 +145,4 @@ fn find_cpu_library() -> std::result::Result<CpuLookup, String> {
 fn cpu_entry(library: SharedLibrary) -> Option<CpuLookup> {
     // SAFETY: the symbol's name fixes its signature, and zero is `None`.
     unsafe { transmute::<Address, Option<CpuLookup>>(library.symbol(os::CPU_ENTRY)) }
-}
-
-/// The compiler's cache, where it leaves the CPU device.
-fn cache_folder() -> Option<PathBuf> {
-    let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    variable("WARPCC_CACHE")
-        .or_else(|| Some(variable("XDG_CACHE_HOME")?.join("warpcc")))
-        .or_else(|| Some(variable("HOME")?.join(".cache/warpcc")))
 }

@@ -262,9 +262,10 @@ fn status_of(error: &LaunchError) -> Status {
     };
     match fault.kind {
         FaultKind::IllegalAddress(_)
+        | FaultKind::Unmapped { .. }
         | FaultKind::InvalidObject { .. }
         | FaultKind::StackOverflow => Status::ILLEGAL_ADDRESS,
-        FaultKind::Misaligned(_) => Status::MISALIGNED_ADDRESS,
+        FaultKind::Misaligned(_) | FaultKind::MisalignedSomewhere => Status::MISALIGNED_ADDRESS,
         FaultKind::InvalidTarget { .. } => Status::INVALID_PC,
         FaultKind::IllegalInstruction(_) => Status::ILLEGAL_INSTRUCTION,
         FaultKind::Assert => Status::ASSERT,

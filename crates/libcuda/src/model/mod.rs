@@ -19,6 +19,7 @@ pub mod limits;
 pub mod mapping;
 pub mod memory;
 pub mod module;
+mod native;
 pub mod pool;
 pub mod profile;
 mod scheduler;
@@ -39,10 +40,11 @@ static ENGINE: OnceLock<warpcc_cpu::Device> = OnceLock::new();
 pub fn initialize(flags: u32) -> Result {
     require(flags == 0)?;
     profile::check()?;
+    let native = native::config()?;
     ENGINE.get_or_init(|| {
         os::stay_loaded();
         os::watch_for_fork();
-        warpcc_cpu::Device::new(Config::default())
+        warpcc_cpu::Device::new(Config { native, ..Config::default() })
     });
     engine().map(drop)
 }

@@ -1,0 +1,119 @@
+//! Serving the requests of native code.
+
+use super::interpret::{decoded, instruction};
+use super::strand::{Continuation, State, Strand};
+use super::{NativeBlock, address_of};
+use crate::exec::{Action, Worker};
+use crate::fault::LaneFault;
+use crate::host::switch::{Call, Reply};
+use crate::lanes::first_lane;
+use crate::{Fault, FaultKind};
+
+use warpcc_native::abi::Request;
+
+/// A polling loop keeps its gang's other lanes waiting up to this much. Letting those run splits
+/// the gang for good, so other gangs get their chance to end the wait first.
+const PATIENCE: u32 = 64;
+/// What a pause costs if the loop keeps seeing the same thing. Otherwise it costs 1.
+const WAITING_COST: u32 = 24;
+
+impl NativeBlock {
+    pub(super) fn serve(&mut self, call: Call, worker: &mut Worker) -> Result<Reply, Box<Fault>> {
+        let (gang, lane) = (self.current_gang(), first_lane(call.mask));
+        let site =
+            matches!(call.request, Request::Interpret | Request::Meet).then_some(call.detail);
+        let reply = match call.request {
+            Request::Interpret => self.interpret(gang, call, worker),
+            Request::Meet => {
+                let family = instruction(worker.grid, call.detail).opcode;
+                Ok(self.set_aside(
+                    gang,
+                    call,
+                    State::AtCollective { family, is_interpreted: false },
+                ))
+            }
+            Request::Barrier => Ok(self.set_aside(gang, call, State::AT_PLAIN_BARRIER)),
+            Request::Poll => Ok(self.pause(gang, call)),
+            Request::GrowStack => self
+                .grow_stack(gang, call.detail)
+                .ok_or_else(|| FaultKind::StackOverflow.in_lane(lane)),
+            Request::StackOverflow => Err(FaultKind::StackOverflow.in_lane(lane)),
+            Request::Misaligned => Err(FaultKind::MisalignedSomewhere.in_lane(lane)),
+            Request::InvalidTarget => {
+                Err(FaultKind::InvalidTarget { target: call.detail }.in_lane(lane))
+            }
+        };
+        reply.map_err(|fault| self.fault(gang, fault, site, worker.grid))
+    }
+
+    fn interpret(
+        &mut self,
+        gang: usize,
+        call: Call,
+        worker: &mut Worker,
+    ) -> Result<Reply, LaneFault> {
+        let grid = worker.grid;
+        let single = decoded(grid.native.as_ref().expect("the grid has code"), grid, call.detail);
+        let rows = &mut call.frames[call.rows..];
+        self.scratch.receive(single, rows, None);
+        let mut context = self.context(single, (gang, call.mask), worker);
+        let state = match &single.action {
+            Action::Run(handler) => handler(&mut context).map(|()| State::Ready)?,
+            Action::WholeWarp(handler) if context.mask == context.live => {
+                handler(&mut context).map(|()| State::Ready)?
+            }
+            Action::WholeWarp(_) => State::AtWholeWarp,
+            Action::Collective(collective) if collective.try_now(&mut context) => State::Ready,
+            Action::Collective(it) => {
+                State::AtCollective { family: it.family, is_interpreted: true }
+            }
+            Action::Barrier(barrier) => State::AtBarrier(barrier.arrival(&context)?),
+            _ => unreachable!("code keeps jumps, calls and returns to itself"),
+        };
+        if state != State::Ready {
+            return Ok(self.set_aside(gang, call, state));
+        }
+        self.scratch.send(single, rows);
+        Ok(Reply::Proceed)
+    }
+
+    /// Makes a strand of the lanes that asked.
+    fn set_aside(&mut self, gang: usize, call: Call, state: State) -> Reply {
+        let Call { request, mask, detail, frames, rows } = call;
+        let (record, gang) = (&self.records.gangs[gang], &mut self.gangs[gang]);
+        gang.strands.push(Strand {
+            mask,
+            state,
+            site: matches!(request, Request::Interpret | Request::Meet).then_some(detail),
+            continuation: match request {
+                Request::Barrier => Continuation::Entry(detail as u32),
+                _ => Continuation::Frames { bytes: frames.to_vec(), rows },
+            },
+            homes: (mask != record.live.get()).then(|| gang.homes.clone()),
+        });
+        self.records.block.disturbed.set(1);
+        record.owned.set(record.owned.get() & !mask);
+        if record.owned.get() & record.live.get() == 0 { Reply::Leave } else { Reply::SetAside }
+    }
+
+    /// Lets others run. Until patience ends, the lanes that wait elsewhere in the code pause too.
+    fn pause(&mut self, gang: usize, mut call: Call) -> Reply {
+        let (record, waiting) = (&self.records.gangs[gang], call.detail != 0);
+        record.repeats.set(0);
+        let impatience = &mut self.gangs[gang].impatience;
+        *impatience += if waiting { WAITING_COST } else { 1 };
+        if *impatience < PATIENCE {
+            call.mask = record.owned.get() & record.live.get();
+        } else {
+            *impatience = 0;
+        }
+        self.set_aside(gang, call, State::Paused { waiting })
+    }
+
+    fn grow_stack(&mut self, gang: usize, needed: u64) -> Option<Reply> {
+        let (start, size) = self.gangs[gang].state.stack.grow_for_all(needed)?;
+        self.records.gangs[gang].stack.set(address_of(start));
+        self.records.gangs[gang].stack_size.set(size);
+        Some(Reply::Proceed)
+    }
+}

@@ -1,0 +1,65 @@
+//! From LLVM IR to an object, through Clang or from the cache.
+
+use std::fs;
+use std::io::{self, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use warpcc_frontend::Clang;
+
+use super::objects::{Key, NativeObjects};
+
+/// The code is vectorised already, and as wide as the registers can bear.
+const FLAGS: [&str; 11] = [
+    "-cc1",
+    "-triple=x86_64-unknown-linux-gnu",
+    "-O2",
+    "-fno-unroll-loops",
+    "-mrelocation-model",
+    "pic",
+    "-emit-obj",
+    "-xir",
+    "-",
+    "-o",
+    "-",
+];
+
+/// Compiles LLVM IR to an ELF object.
+pub(super) fn compile(clang: &Clang, text: &str) -> Result<Vec<u8>, String> {
+    let run = || {
+        // Not a pipe: if Clang died, SIGPIPE would end the program that we are a part of.
+        let mut input = tempfile::tempfile()?;
+        input.write_all(text.as_bytes())?;
+        input.rewind()?;
+        let mut command = Command::new(clang.path());
+        command.args(FLAGS).stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped()).output()
+    };
+    let output = run().map_err(|error: io::Error| format!("cannot run Clang: {error}"))?;
+    if output.status.success() {
+        return Ok(output.stdout);
+    }
+    let said = String::from_utf8_lossy(&output.stderr);
+    let first_lines: Vec<_> = said.lines().take(3).collect();
+    Err(format!("Clang ended with {}: {}", output.status, first_lines.join("\n")))
+}
+
+fn cache_path(folder: &Path, key: Key) -> PathBuf {
+    folder.join(format!("{key:032x}"))
+}
+
+/// A damaged file counts as missing.
+pub(super) fn cached(folder: &Path, key: Key) -> Option<Vec<u8>> {
+    let objects = NativeObjects::parse(&fs::read(cache_path(folder, key)).ok()?).ok()?;
+    objects.get(key).map(<[u8]>::to_vec)
+}
+
+/// Other processes see the whole file or none.
+pub(super) fn keep(folder: &Path, key: Key, object: &[u8]) -> io::Result<()> {
+    let mut objects = NativeObjects::default();
+    objects.insert(key, object.to_vec());
+    fs::create_dir_all(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(&objects.to_bytes())?;
+    file.persist(cache_path(folder, key))?;
+    Ok(())
+}

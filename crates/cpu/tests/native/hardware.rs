@@ -1,0 +1,1 @@
+//! The cases of `warpcc-cases` against what the GPU computed, and against the interpreter.

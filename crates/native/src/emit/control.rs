@@ -1,0 +1,264 @@
+//! Blocks, and passing lanes from one to the next.
+//!
+//! Each block has a mask of the lanes that wait at it. A block ends by adding its lanes to those of
+//! its successors, and goes on at the first block that has any. Only the blocks of its frontier
+//! need testing for that, so uniform control flow comes out as plain branches.
+
+use std::mem::offset_of;
+
+use super::text::{Area, Odds, Type, Val, int32, int64};
+use super::values::Purpose;
+use super::{Emitter, block_field};
+use crate::abi::{BlockRecord, GangRecord, Request};
+use crate::ir::{BlockId, End, Node, Op, Ty, Value};
+
+fn run_label(block: BlockId) -> String {
+    format!("run{block}")
+}
+
+impl Emitter<'_> {
+    pub fn body(&self) {
+        self.jump("start");
+        self.start("start");
+        if self.is_kernel {
+            self.resume();
+        } else {
+            self.check_host_stack();
+            self.enter(0);
+        }
+        for position in 0..self.function.blocks.len() {
+            self.basic_block(position);
+        }
+        // A test may lead to that of a later block.
+        while let Some(block) = { self.tested.borrow_mut().pop_first() } {
+            self.test(block);
+        }
+        self.leave();
+    }
+
+    fn waiting_at(&self, block: BlockId) -> Val {
+        self.word_for(Purpose::Waiting(block))
+    }
+
+    /// Runs the active lanes at a block that has no phis.
+    fn enter(&self, block: BlockId) {
+        self.store(&self.mask(), &self.waiting_at(block), Area::Stack);
+        self.jump(&run_label(block));
+    }
+
+    fn resume(&self) {
+        let (live, owned) = (offset_of!(GangRecord, live), offset_of!(GangRecord, owned));
+        self.mask.replace(self.binary("and", &self.gang_word(live), &self.gang_word(owned)));
+        let entries = self.function.blocks.iter().filter_map(|block| match block.end {
+            End::Barrier(next) => Some(next),
+            _ => None,
+        });
+        let entries: Vec<_> = [0].into_iter().chain(entries).collect();
+        let cases: String =
+            entries.iter().map(|it| format!(" i32 {it}, label %resume{it}")).collect();
+        let point = self.gang_word(offset_of!(GangRecord, resume));
+        self.line(format_args!("switch {point}, label %resume0 [{cases} ]"));
+        for block in entries {
+            self.start(&format!("resume{block}"));
+            self.enter(block);
+        }
+    }
+
+    fn check_host_stack(&self) {
+        let limit =
+            self.fixed(Type::POINTER, &block_field(self, offset_of!(BlockRecord, stack_limit)));
+        let here = self.intrinsic("stacksave", Type::POINTER, &[]);
+        let overflow = || self.fail(Request::StackOverflow, &int64(0));
+        self.when(&self.compare("ult", &here, &limit), Odds::Rare, overflow);
+    }
+
+    /// The function's end, where no lane is left in it.
+    fn leave(&self) {
+        self.start("done");
+        self.mask.replace(int32(1));
+        if self.variables.borrow().contains_key(&Purpose::Misaligned) {
+            let bits = self.load(Ty::I32, &self.word_for(Purpose::Misaligned), Area::Stack);
+            self.when(&self.is_nonzero(&bits), Odds::Rare, || {
+                self.fail(Request::Misaligned, &int64(0))
+            });
+        }
+        if self.is_kernel {
+            self.line(format_args!("ret void"));
+        } else {
+            self.line(format_args!("ret {}", self.own_lanes(&self.word_for(Purpose::Returned))));
+        }
+    }
+
+    /// The lanes in a variable, but for those that have since become someone else's.
+    fn own_lanes(&self, variable: &Val) -> Val {
+        let lanes = self.load(Ty::I32, variable, Area::Stack);
+        if !self.may_lose_lanes {
+            return lanes;
+        }
+        self.binary("and", &lanes, &self.gang_word(offset_of!(GangRecord, owned)))
+    }
+
+    /// The label of code that runs the lanes at `block`, or if there are none looks further.
+    fn test_label(&self, block: Option<BlockId>) -> String {
+        let Some(block) = block else { return "done".into() };
+        self.tested.borrow_mut().insert(block);
+        format!("test{block}")
+    }
+
+    /// Where to go when the current block has no active lane left.
+    pub fn others(&self) -> String {
+        self.test_label(self.analysed.frontiers.first(self.block.get()))
+    }
+
+    fn test(&self, block: BlockId) {
+        self.block.set(block);
+        self.start(&format!("test{block}"));
+        let lanes = self.own_lanes(&self.waiting_at(block));
+        self.store(&lanes, &self.waiting_at(block), Area::Stack);
+        self.branch(&self.is_nonzero(&lanes), Odds::Even, &run_label(block), &self.others());
+    }
+
+    fn basic_block(&self, position: BlockId) {
+        self.block.set(position);
+        self.known.borrow_mut().clear();
+        self.start(&run_label(position));
+        let waiting = self.waiting_at(position);
+        self.mask.replace(self.load(Ty::I32, &waiting, Area::Stack));
+        self.store(&int32(0), &waiting, Area::Stack);
+        let block = &self.function.blocks[position];
+        for &value in &block.nodes {
+            self.define(value, self.node(value, &self.function.nodes[value]));
+        }
+        self.end(block.end);
+    }
+
+    fn end(&self, end: End) {
+        let mask = self.mask();
+        match end {
+            End::Jump(target) => self.go_to(target),
+            End::Branch(condition, targets) => self.fork(condition, targets),
+            End::ExitIf(condition, next) => {
+                let leaving = self.lanes_where(condition);
+                self.when(&self.is_nonzero(&leaving), Odds::Even, || self.exit(&leaving));
+                self.continue_with(self.binary("xor", &mask, &leaving));
+                self.go_to(next);
+            }
+            End::Exit => {
+                self.exit(&mask);
+                self.jump(&self.others());
+            }
+            End::Return => {
+                self.store(&mask, &self.word_for(Purpose::Returned), Area::Stack);
+                self.jump(&self.others());
+            }
+            End::Barrier(next) => {
+                self.set_gang_field(offset_of!(GangRecord, resume), &int32(next as u32));
+                let live = self.gang_word(offset_of!(GangRecord, live));
+                self.leave_if(&self.compare("eq", &mask, &live), Odds::Likely, "done");
+                self.request(Request::Barrier, &int64(next as u64), None);
+                self.jump(&self.others());
+            }
+        }
+    }
+
+    fn exit(&self, lanes: &Val) {
+        let live = offset_of!(GangRecord, live);
+        self.set_gang_field(live, &self.and_not(&self.gang_word(live), lanes));
+    }
+
+    /// Makes `lanes` the active ones, or if there are none turns to the others.
+    fn continue_with(&self, lanes: Val) {
+        self.leave_if(&self.is_zero(&lanes), Odds::Even, &self.others());
+        self.mask.replace(lanes);
+    }
+
+    /// Sends all the active lanes to one block.
+    fn go_to(&self, target: BlockId) {
+        self.send(&self.mask(), target);
+        match self.analysed.frontiers.first(self.block.get()) {
+            Some(earlier) if earlier < target => self.jump(&self.others()),
+            _ => self.jump(&run_label(target)),
+        }
+    }
+
+    fn fork(&self, condition: Value, targets: [BlockId; 2]) {
+        if let Some(holds) = self.uniform(condition) {
+            let labels = [self.new_label(), self.new_label()];
+            self.branch(&holds, Odds::Even, &labels[0], &labels[1]);
+            for (label, target) in labels.iter().zip(targets) {
+                self.start(label);
+                self.go_to(target);
+            }
+            return;
+        }
+        let ayes = self.lanes_where(condition);
+        let noes = self.binary("xor", &self.mask(), &ayes);
+        for (lanes, target) in [ayes, noes].iter().zip(targets) {
+            // Blending is the dear part, and at a loop's exit it is seldom needed.
+            if self.may_wait_at(target) && self.function.phis(target).next().is_some() {
+                self.when(&self.is_nonzero(lanes), Odds::Even, || self.send(lanes, target));
+            } else {
+                self.send(lanes, target);
+            }
+        }
+        let waiting = self.analysed.frontiers.first(self.block.get());
+        self.jump(&self.test_label(targets.into_iter().chain(waiting).min()));
+    }
+
+    fn may_wait_at(&self, target: BlockId) -> bool {
+        self.analysed.frontiers.may_wait(self.block.get(), target)
+    }
+
+    fn incoming(&self, phi: Value) -> Vec<Val> {
+        let variable = |(index, ty)| {
+            self.variable_for(Purpose::Incoming(phi, index), || self.zeroed_variable(ty))
+        };
+        self.part_types(phi).into_iter().enumerate().map(variable).collect()
+    }
+
+    /// Adds lanes, with their values for its phis, to those that wait at `target`.
+    fn send(&self, lanes: &Val, target: BlockId) {
+        let (waiting, joins_others) = (self.waiting_at(target), self.may_wait_at(target));
+        let predecessors = &self.function.blocks[target].predecessors;
+        let edge = predecessors.iter().position(|&it| it == self.block.get());
+        for phi in self.function.phis(target) {
+            let argument = self.function.nodes[phi].args[edge.expect("this block leads there")];
+            let parts = match self.shape(phi).as_linear() {
+                Some(_) => self.parts(argument),
+                None => vec![self.vector(argument)],
+            };
+            for (mut part, variable) in parts.into_iter().zip(self.incoming(phi)) {
+                if joins_others {
+                    let theirs = self.load(part.ty, &variable, Area::Stack);
+                    part = self.select(&self.conditions(lanes), &part, &theirs);
+                }
+                self.store(&part, &variable, Area::Stack);
+            }
+        }
+        let all = if joins_others {
+            self.binary("or", &self.own_lanes(&waiting), lanes)
+        } else {
+            lanes.clone()
+        };
+        self.store(&all, &waiting, Area::Stack);
+    }
+
+    pub fn take_phi(&self, phi: Value) -> Vec<Val> {
+        let take = |(ty, variable): (Type, Val)| {
+            let part = self.load(ty, &variable, Area::Stack);
+            // Else the next blend would keep this value alive all the way round an outer loop.
+            self.store(&ty.named("zeroinitializer"), &variable, Area::Stack);
+            part
+        };
+        self.part_types(phi).into_iter().zip(self.incoming(phi)).map(take).collect()
+    }
+
+    pub fn call(&self, node: &Node) {
+        let common = format!("ptr %block, ptr %gang, {}, {}", self.mask(), self.base(node.args[0]));
+        let call = match node.op {
+            Op::Call(number) => format!("@f{number}({common})"),
+            _ => format!("@indirect({common}, {})", self.vector(node.args[1])),
+        };
+        self.continue_with(self.op(Ty::I32, format_args!("call i32 {call}")));
+    }
+}

@@ -1,0 +1,126 @@
+//! Masks, and going through the active lanes one by one.
+
+use super::Emitter;
+use super::text::{Area, Odds, Type, Val, Writer, int32};
+use super::values::Purpose;
+use crate::ir::{Ty, Value};
+
+pub(super) fn splat(writer: &Writer, scalar: &Val, lanes: u32) -> Val {
+    let ty = scalar.ty.vector(lanes);
+    if !scalar.name.starts_with('%') {
+        return ty.named(format!("splat ({scalar})"));
+    }
+    let first = writer.op(ty, format_args!("insertelement {ty} poison, {scalar}, i32 0"));
+    let zeros = ty.of(Ty::I32).named("zeroinitializer");
+    writer.op(ty, format_args!("shufflevector {first}, {ty} poison, {zeros}"))
+}
+
+/// The mask of the lanes in which a vector of conditions holds.
+pub(super) fn bits_of(writer: &Writer, conditions: &Val) -> Val {
+    let packed = writer.cast("bitcast", conditions, Ty::Int(conditions.ty.length.unwrap_or(1)));
+    writer.resize(&packed, Ty::I32, false)
+}
+
+/// The lowest lane of a mask that is not empty.
+pub(super) fn lowest_bit(writer: &Writer, mask: &Val) -> Val {
+    writer.intrinsic("cttz", Ty::I32, &[mask, &Type::from(Ty::BOOL).constant(1)])
+}
+
+impl Emitter<'_> {
+    pub fn mask(&self) -> Val {
+        self.mask.borrow().clone()
+    }
+
+    pub fn vector_of(&self, element: Ty) -> Type {
+        Type::from(element).vector(self.target.lanes)
+    }
+
+    pub fn splat(&self, scalar: &Val) -> Val {
+        splat(self, scalar, self.target.lanes)
+    }
+
+    /// `stride × lane`
+    pub fn steps(&self, ty: Ty, stride: i64) -> Val {
+        let lanes = 0..u64::from(self.target.lanes);
+        Type::from(ty).list(lanes.map(|lane| lane.wrapping_mul(stride as u64)))
+    }
+
+    /// Whether all of the gang's lanes are active.
+    pub fn is_full(&self) -> Val {
+        self.compare("eq", &self.mask(), &int32(Ty::Int(self.target.lanes).mask() as u32))
+    }
+
+    /// The reverse of [`bits_of`].
+    pub fn conditions(&self, mask: &Val) -> Val {
+        let packed = self.resize(mask, Ty::Int(self.target.lanes), false);
+        self.cast("bitcast", &packed, self.vector_of(Ty::BOOL))
+    }
+
+    /// The active lanes in which a vector of conditions holds.
+    pub fn active_among(&self, conditions: &Val) -> Val {
+        self.binary("and", &bits_of(self, conditions), &self.mask())
+    }
+
+    /// The active lanes in which a predicate is true.
+    pub fn lanes_where(&self, predicate: Value) -> Val {
+        match self.uniform(predicate) {
+            Some(holds) => self.select(&holds, &self.mask(), &int32(0)),
+            None => self.active_among(&self.vector(predicate)),
+        }
+    }
+
+    /// The vector with zeros in the lanes that are not active.
+    pub fn only_active(&self, vector: &Val) -> Val {
+        self.select(&self.conditions(&self.mask()), vector, &vector.with(0))
+    }
+
+    /// The value in the lowest active lane.
+    pub fn first_lane(&self, value: Value) -> Val {
+        let of_vector = || self.extract(&self.vector(value), &lowest_bit(self, &self.mask()));
+        self.uniform(value).unwrap_or_else(of_vector)
+    }
+
+    /// Puts a vector in the scratch array with this number, where lanes can be picked by index.
+    pub fn spill(&self, number: usize, vector: &Val) -> Array {
+        let address = self.variable_for(Purpose::Scratch(number), || self.variable("[32 x i64]"));
+        self.store(vector, &address, Area::Stack);
+        Array { address, ty: vector.ty }
+    }
+
+    /// Emits a loop over the active lanes, in rising order.
+    pub fn for_each_lane(&self, body: impl FnOnce(&Val)) {
+        let (rest, again) = (self.variable(Type::from(Ty::I32)), self.new_label());
+        self.store(&self.mask(), &rest, Area::Stack);
+        self.jump(&again);
+        self.start(&again);
+        let lanes = self.load(Ty::I32, &rest, Area::Stack);
+        body(&lowest_bit(self, &lanes));
+        let left = self.binary("and", &lanes, &self.binary_with("sub", &lanes, 1));
+        self.store(&left, &rest, Area::Stack);
+        self.leave_if(&self.is_nonzero(&left), Odds::Even, &again);
+    }
+}
+
+/// A vector in memory.
+pub(super) struct Array {
+    address: Val,
+    ty: Type,
+}
+
+impl Array {
+    pub fn place(&self, writer: &Writer, lane: &Val) -> Val {
+        writer.offset(&self.address, lane, self.ty.element().bytes())
+    }
+
+    pub fn get(&self, writer: &Writer, lane: &Val) -> Val {
+        writer.load(self.ty.scalar(), &self.place(writer, lane), Area::Stack)
+    }
+
+    pub fn set(&self, writer: &Writer, lane: &Val, value: &Val) {
+        writer.store(value, &self.place(writer, lane), Area::Stack);
+    }
+
+    pub fn whole(&self, writer: &Writer) -> Val {
+        writer.load(self.ty, &self.address, Area::Stack)
+    }
+}

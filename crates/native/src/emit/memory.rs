@@ -1,0 +1,216 @@
+//! Loads and stores: one vector access where lanes follow each other, and else lane by lane.
+
+use super::Emitter;
+use super::address::{Pattern, Scatter, Stride};
+use super::text::{Area, Odds, Type, Val};
+use crate::InstructionSet;
+use crate::ir::{Access, Node, Ty};
+
+/// Loading the elements in between is quicker than a gather, up to every fourth one wanted.
+const MAX_LOAD_STEP: i64 = 4;
+
+type Way<'a> = &'a dyn Fn() -> Vec<Val>;
+
+/// An access being emitted.
+#[derive(Clone, Copy)]
+struct Transfer<'a> {
+    emitter: &'a Emitter<'a>,
+    access: Access,
+    element: Ty,
+    area: Area,
+}
+
+impl<'a> std::ops::Deref for Transfer<'a> {
+    type Target = Emitter<'a>;
+
+    fn deref(&self) -> &Self::Target {
+        self.emitter
+    }
+}
+
+impl Emitter<'_> {
+    fn transfer(&self, node: &Node, access: Access) -> Transfer<'_> {
+        Transfer { emitter: self, access, element: node.ty, area: access.memory.area() }
+    }
+
+    /// One scalar or vector for each element.
+    pub fn load_elements(&self, node: &Node, access: Access) -> Vec<Val> {
+        let transfer = self.transfer(node, access);
+        match self.pattern(node, access, transfer.size()) {
+            Pattern::Uniform(pointer) => {
+                let load = |place: Val| self.load(node.ty, &place, transfer.area);
+                transfer.places(&pointer).map(load).collect()
+            }
+            Pattern::Strided(stride) => {
+                let gather = || transfer.gather(&self.scatter(node, access));
+                transfer.load_strided(&stride, Odds::Likely, &gather)
+            }
+            Pattern::Scattered => {
+                let scatter = self.scatter(node, access);
+                let gather = || transfer.gather(&scatter);
+                match self.guess_stride(&scatter, access.memory, transfer.size()) {
+                    Some(stride) => transfer.load_strided(&stride, Odds::Even, &gather),
+                    None => gather(),
+                }
+            }
+        }
+    }
+
+    pub fn store_elements(&self, node: &Node, access: Access) {
+        let (transfer, values) =
+            (self.transfer(node, access), &node.args[1..=access.count as usize]);
+        let vectors = || values.iter().map(|&value| self.vector(value)).collect::<Vec<_>>();
+        match self.pattern(node, access, transfer.size()) {
+            Pattern::Uniform(pointer) => {
+                for (&value, place) in values.iter().zip(transfer.places(&pointer)) {
+                    self.store(&self.first_lane(value), &place, transfer.area);
+                }
+            }
+            Pattern::Strided(stride) => {
+                let vectors = vectors();
+                let scatter = || transfer.scatter(&self.scatter(node, access), &vectors);
+                transfer.store_strided(&stride, Odds::Likely, &vectors, &scatter);
+            }
+            Pattern::Scattered => {
+                let (vectors, places) = (vectors(), self.scatter(node, access));
+                let scatter = || transfer.scatter(&places, &vectors);
+                match self.guess_stride(&places, access.memory, transfer.size()) {
+                    Some(stride) => transfer.store_strided(&stride, Odds::Even, &vectors, &scatter),
+                    None => drop(scatter()),
+                }
+            }
+        }
+    }
+}
+
+impl Transfer<'_> {
+    /// The bytes that each lane moves.
+    fn size(&self) -> u32 {
+        self.element.bytes() * self.access.count
+    }
+
+    /// The places of a lane's elements.
+    fn places(&self, first: &Val) -> impl Iterator<Item = Val> {
+        let offsets = (0..self.size() as usize).step_by(self.element.bytes() as usize);
+        offsets.map(move |offset| self.advance(first, offset))
+    }
+
+    /// Whether the processor has masked moves, and gathers, of whole words.
+    fn has_word_instructions(&self) -> bool {
+        self.has(InstructionSet::Avx2) && self.element.bits() >= 32
+    }
+
+    fn has_masked_moves(&self) -> bool {
+        self.has_word_instructions() || self.has(InstructionSet::Avx512)
+    }
+
+    /// Takes `whole` if all lanes are active and the stride holds, `partial` if only the latter, and
+    /// else `general`.
+    fn dispatch(
+        &self,
+        stride: &Stride,
+        odds: Odds,
+        whole: Way,
+        partial: Option<Way>,
+        general: Way,
+    ) -> Vec<Val> {
+        let Some(holds) = &stride.holds else {
+            return self.choose(&self.is_full(), Odds::Likely, whole, partial.unwrap_or(general));
+        };
+        let rest =
+            || partial.map_or_else(general, |partial| self.choose(holds, odds, partial, general));
+        self.choose(&self.binary("and", &self.is_full(), holds), odds, whole, &rest)
+    }
+
+    fn load_strided(&self, stride: &Stride, odds: Odds, gather: Way) -> Vec<Val> {
+        let (bytes, count) = (i64::from(self.element.bytes()), i64::from(self.access.count));
+        let step = stride.bytes / bytes;
+        if stride.bytes % bytes != 0 || step < count || step > count.max(MAX_LOAD_STEP) {
+            return gather();
+        }
+        let lanes = i64::from(self.target.lanes);
+        let whole = || {
+            // Nothing beyond the last lane's elements, where memory may end.
+            let ty = Type::from(self.element).vector(((lanes - 1) * step + count) as u32);
+            let all = self.load(ty, &stride.start, self.area);
+            let pick =
+                |first| self.shuffle(&all, &all, (0..lanes).map(|it| (first + it * step) as u64));
+            if step == 1 { vec![all] } else { (0..count).map(pick).collect() }
+        };
+        if self.access.memory.is_private() {
+            let Some(holds) = &stride.holds else { return whole() };
+            return self.choose(holds, odds, &whole, gather);
+        }
+        let masked = || {
+            let (zeros, active) =
+                (self.vector_of(self.element).constant(0), self.conditions(&self.mask()));
+            vec![self.intrinsic("masked.load", zeros.ty, &[&stride.start, &active, &zeros])]
+        };
+        let partial = (step == 1 && self.has_masked_moves()).then_some(&masked as Way);
+        self.dispatch(stride, odds, &whole, partial, gather)
+    }
+
+    fn gather(&self, scatter: &Scatter) -> Vec<Val> {
+        let zeros = self.vector_of(self.element).constant(0);
+        if self.has_word_instructions() {
+            let (pointers, active) =
+                (scatter.at(self, &scatter.indices), self.conditions(&self.mask()));
+            let gather =
+                |places| self.intrinsic("masked.gather", zeros.ty, &[&places, &active, &zeros]);
+            return self.places(&pointers).map(gather).collect();
+        }
+        let indices = scatter.spill(self);
+        let results: Vec<_> =
+            (1..=self.access.count as usize).map(|it| self.spill(it, &zeros)).collect();
+        self.for_each_lane(|lane| {
+            let first = scatter.at(self, &indices.get(self, lane));
+            for (result, place) in results.iter().zip(self.places(&first)) {
+                result.set(self, lane, &self.load(self.element, &place, self.area));
+            }
+        });
+        results.iter().map(|result| result.whole(self)).collect()
+    }
+
+    fn store_strided(&self, stride: &Stride, odds: Odds, vectors: &[Val], scatter: Way) {
+        if stride.bytes != i64::from(self.size()) {
+            scatter();
+            return;
+        }
+        let (lanes, count) = (u64::from(self.target.lanes), vectors.len() as u64);
+        let whole = || {
+            let mut all = self.concatenate(vectors);
+            if count > 1 {
+                let interleaved = (0..lanes * count).map(|it| it % count * lanes + it / count);
+                all = self.shuffle(&all, &all, interleaved);
+            }
+            self.store(&all, &stride.start, self.area);
+            Vec::new()
+        };
+        let masked = || {
+            let (new, start, active) = (&vectors[0], &stride.start, self.conditions(&self.mask()));
+            if self.access.memory.is_private() {
+                let old = self.load(new.ty, start, self.area);
+                self.store(&self.select(&active, new, &old), start, self.area);
+            } else {
+                self.line(format_args!("call void @llvm.masked.store({new}, {start}, {active})"));
+            }
+            Vec::new()
+        };
+        let can_mask = count == 1 && (self.access.memory.is_private() || self.has_masked_moves());
+        self.dispatch(stride, odds, &whole, can_mask.then_some(&masked), scatter);
+    }
+
+    /// Where lanes share an address, the highest wins.
+    fn scatter(&self, scatter: &Scatter, vectors: &[Val]) -> Vec<Val> {
+        let indices = scatter.spill(self);
+        let values: Vec<_> =
+            vectors.iter().zip(1..).map(|(it, number)| self.spill(number, it)).collect();
+        self.for_each_lane(|lane| {
+            let first = scatter.at(self, &indices.get(self, lane));
+            for (value, place) in values.iter().zip(self.places(&first)) {
+                self.store(&value.get(self, lane), &place, self.area);
+            }
+        });
+        Vec::new()
+    }
+}

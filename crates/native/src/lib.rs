@@ -1,0 +1,128 @@
+//! The CPU device's code generator: a PTX kernel in, explicitly vectorised LLVM IR out.
+//!
+//! Threads are the lanes of vectors. A kernel and its callees are lowered (`lower`) to a small SSA
+//! form (`ir`), in which `passes` find what lanes have in common, and `emit` writes the text that
+//! Clang compiles. Rare instructions and rare turns of control are left to the engine, which the
+//! code calls as [`abi`] says. Nothing here does I/O, and equal inputs give equal text.
+
+#![forbid(unsafe_code)]
+
+pub mod abi;
+mod emit;
+mod ir;
+mod lower;
+pub mod operands;
+mod passes;
+mod width;
+
+use rustc_hash::FxHashMap;
+use warpcc_ptx::{FuncId, Module, VarId};
+
+pub use width::lanes_per_gang;
+
+/// A kernel, with the places that the engine gives to its variables.
+pub struct Kernel<'a> {
+    /// It must have been verified.
+    pub module: &'a Module,
+    /// The kernel, then every defined function that it can call.
+    pub functions: &'a [FuncId],
+    /// The stack frame of each of `functions`.
+    pub frames: &'a [Frame],
+    /// The addresses of the kernel's parameters and of the shared variables.
+    pub addresses: &'a FxHashMap<VarId, u32>,
+    /// The functions that an indirect call may reach.
+    pub address_taken: &'a [FuncId],
+}
+
+/// A function's local variables, and the parameters that it receives and passes.
+pub struct Frame {
+    pub offsets: FxHashMap<VarId, u32>,
+    pub size: u32,
+    /// Zero if the function does not use the stack.
+    pub alignment: u32,
+}
+
+/// The vector instructions that code may use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum InstructionSet {
+    /// Any x86-64 processor.
+    Baseline,
+    /// x86-64-v3.
+    Avx2,
+    /// x86-64-v4.
+    Avx512,
+}
+
+impl InstructionSet {
+    pub const ALL: [Self; 3] = [Self::Baseline, Self::Avx2, Self::Avx512];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Baseline => "baseline",
+            Self::Avx2 => "avx2",
+            Self::Avx512 => "avx512",
+        }
+    }
+}
+
+/// What code may assume of the block's shape.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Layout {
+    /// Rows of the block are whole gangs: `%tid.x` counts up in a gang, and `y` and `z` are fixed.
+    Aligned,
+    /// Any shape. Each lane reads its coordinates from a table.
+    Packed,
+}
+
+impl Layout {
+    pub const ALL: [Self; 2] = [Self::Aligned, Self::Packed];
+
+    /// The best layout for blocks that are `width` threads wide.
+    pub fn of(width: u32, lanes_per_gang: u32) -> Self {
+        if width.is_multiple_of(lanes_per_gang) { Self::Aligned } else { Self::Packed }
+    }
+}
+
+/// One of the ways to compile a kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Variant {
+    pub instruction_set: InstructionSet,
+    pub layout: Layout,
+}
+
+/// A kernel as LLVM IR, and what the engine must know to run it.
+pub struct Generated {
+    /// A module that defines [`abi::ENTRY`].
+    pub text: String,
+    /// Bytes that each gang needs for the values that outlive a barrier.
+    pub homes_size: usize,
+    /// Whether it has a loop that may wait for another thread.
+    pub may_wait: bool,
+}
+
+/// Why a kernel has no native code, and where in the PTX text.
+#[derive(Debug)]
+pub struct Refusal {
+    pub offset: u32,
+    pub what: String,
+}
+
+/// Generates the code of a kernel that the interpreter can run.
+pub fn generate(kernel: &Kernel, variant: Variant) -> Result<Generated, Refusal> {
+    let lanes = lanes_per_gang(kernel.module, kernel.functions);
+    let target = ir::Target { variant, lanes };
+    let lower = |number| lower::function(kernel, target, number);
+    let functions: Vec<_> = (0..kernel.functions.len()).map(lower).collect::<Result<_, _>>()?;
+    let observes = functions[1..].iter().any(|function| function.has(|op| op == ir::Op::Observe));
+
+    let mut analysed = Vec::new();
+    for (function, &id) in functions.into_iter().zip(kernel.functions) {
+        let source = &kernel.module.functions[id];
+        let (offset, outcome) =
+            (source.span.start, passes::run(function, target, source.is_kernel, observes));
+        analysed.push(outcome.map_err(|what| Refusal { offset, what })?);
+    }
+    let may_wait = analysed.iter().any(|it| it.function.has(|op| op == ir::Op::Poll));
+    let (text, homes_size) = emit::module(kernel, target, &analysed);
+    Ok(Generated { text, homes_size, may_wait })
+}

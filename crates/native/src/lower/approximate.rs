@@ -1,0 +1,121 @@
+//! The `.approx` instructions on `f32`, and the two on the upper half of an `f64`.
+//!
+//! `ex2` and `rsqrt`, which hot loops use, work in `f32` and stay within PTX's bounds. The others
+//! are the interpreter's series in `f64`. None uses the processor's own estimates, whose bits
+//! differ between makers.
+
+use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E, TAU};
+
+use warpcc_ptx::{Modifier, Opcode, Type};
+
+use super::Lowering;
+use super::float::flush;
+use crate::ir::{Term, Ty};
+
+/// The sum of `coefficients[n]` × `x`^n.
+fn polynomial<'a>(x: Term<'a>, coefficients: impl DoubleEndedIterator<Item = f64>) -> Term<'a> {
+    let terms = coefficients.rev().map(|coefficient| x.with(coefficient));
+    terms.reduce(|sum, term| sum * x + term).expect("there is a coefficient")
+}
+
+fn inverse_factorial(n: u32) -> f64 {
+    (2..=n).rev().fold(1.0, |term, factor| term / f64::from(factor))
+}
+
+/// `x` within the limits, or a NaN.
+fn clamp(x: Term, low: f64, high: f64) -> Term {
+    let raised = x.is("olt", low).select(x.with(low), x);
+    raised.is("ogt", high).select(x.with(high), raised)
+}
+
+fn power_of_two(x: Term) -> Term {
+    // Adding this leaves the nearest integer in the low bits.
+    const SHIFTER: f64 = (3 << 22) as f64;
+    let x = clamp(x, -252.0, 252.0);
+    let shifted = x + SHIFTER;
+    let rest = x - (shifted - SHIFTER);
+    let taylor = (0..8).rev().map(|n| x.with(LN_2.powi(n as i32) * inverse_factorial(n)));
+    let fraction = taylor.reduce(|sum, term| sum.call("fma", &[rest, term])).expect("it has terms");
+    // Two factors, because the power may be beyond the exponent's range.
+    let whole = shifted.bits() - x.with(SHIFTER).bits();
+    let half = whole.shift_right(true, 1);
+    let [first, second] = [half, whole - half].map(|exponent| ((exponent + 127) << 23).float());
+    fraction * first * second
+}
+
+fn hyperbolic_tangent(x: Term) -> Term {
+    const SHIFTER: f64 = (3u64 << 51) as f64;
+    let power = clamp(x.call("fabs", &[]) * (2.0 * LOG2_E), -300.0, 300.0);
+    let shifted = power + SHIFTER;
+    let rest = (power - (shifted - SHIFTER)) * LN_2;
+    let scale = ((shifted.bits() + 1023) << 52).float();
+    let excess = rest * polynomial(rest, (1..=8).map(inverse_factorial));
+    let exp_minus_one = (scale - 1.0) + scale * excess;
+    (exp_minus_one / (exp_minus_one + 2.0)).call("copysign", &[x])
+}
+
+/// x = 2^exponent × m with m in [√½, √2), and ln m = 2 atanh((m - 1) / (m + 1)).
+fn logarithm(x: Term) -> Term {
+    let upper = ((x.bits() - FRAC_1_SQRT_2.to_bits()) >> 32).fit(Ty::I32);
+    let exponent = upper.shift_right(true, 20);
+    let m = (x.bits() - (exponent.fit(Ty::I64) << 52)).float();
+    let s = (m - 1.0) / (m + 1.0);
+    let atanh = s * polynomial(s * s, (0..5).map(|n| 1.0 / f64::from(2 * n + 1)));
+    let regular = exponent.convert(Ty::F64, true) + atanh * (2.0 * LOG2_E);
+    let of_positive = x.is("oeq", f64::INFINITY).select(x, regular);
+    let of_others = x.is("oeq", 0.0).select(x.with(f64::NEG_INFINITY), f64::NAN);
+    x.is("ogt", 0.0).select(of_positive, of_others)
+}
+
+fn sine_of_turns(turns: Term) -> Term {
+    let near = turns.is("oeq", 0.0).select(turns, turns - turns.call("roundeven", &[]));
+    let mirrored = near.with(0.5).call("copysign", &[near]) - near;
+    let x = near.call("fabs", &[]).is("ogt", 0.25).select(mirrored, near) * TAU;
+    x * polynomial(x.call("fneg", &[]) * x, (0..7).map(|n| inverse_factorial(2 * n + 1)))
+}
+
+/// The upper 32 bits of an `f64`, with a subnormal flushed.
+fn upper_half(x: Term) -> Term {
+    let is_subnormal = (x.bits() & f64::INFINITY.to_bits()).is("eq", 0);
+    is_subnormal.select(x.bits() & 1 << 63, x.bits() & u64::MAX << 32).float()
+}
+
+impl<'a> Lowering<'a> {
+    pub fn approximation(&self, numbers: &[Term<'a>], ty: Type) -> Option<Term<'a>> {
+        use Opcode::*;
+        let (x, flushes) = (numbers[0], self.has(Modifier::Ftz));
+        let inverse = |x: Term<'a>| x.with(1.0) / x;
+        if ty == Type::F64 {
+            let result = match (self.opcode, flushes) {
+                (Rsqrt, false) => return Some(inverse(x.call("sqrt", &[]))),
+                (Rsqrt, true) => inverse(upper_half(x).call("sqrt", &[])),
+                (Rcp, _) => inverse(upper_half(x)),
+                _ => return None,
+            };
+            return Some((!result.is_nan()).select(upper_half(result), 0x7fff_ffff << 32));
+        }
+        if ty != Type::F32 {
+            return None;
+        }
+        let double = |x: Term<'a>| x.convert(Ty::F64, true);
+        let turns = || double(flush(x)) * (1.0 / TAU);
+        let result = match self.opcode {
+            Sqrt => return Some(x.call("sqrt", &[])),
+            Rsqrt => return Some(inverse(x.call("sqrt", &[]))),
+            Rcp => inverse(x),
+            Div => {
+                // A divisor above 2^126 has a reciprocal that flushes to zero.
+                let divisor = numbers[1];
+                let is_huge = divisor.call("fabs", &[]).is("ogt", 2f64.powi(126));
+                x / is_huge.select(divisor * f64::INFINITY, divisor)
+            }
+            Ex2 => power_of_two(x),
+            Lg2 => logarithm(double(x)).convert(Ty::F32, true),
+            Tanh => hyperbolic_tangent(double(x)).convert(Ty::F32, true),
+            Sin => flush(sine_of_turns(turns()).convert(Ty::F32, true)),
+            Cos => sine_of_turns(turns() + 0.25).convert(Ty::F32, true),
+            _ => return None,
+        };
+        Some(if flushes { flush(result) } else { result })
+    }
+}

@@ -1,0 +1,53 @@
+//! Finding the values that outlive a barrier.
+//!
+//! The kernel's function returns at a barrier, so each gang keeps these in memory of its own.
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+
+use crate::ir::{BlockId, End, Function, Op, Value};
+
+pub(super) fn find(function: &Function) -> EntitySet<Value> {
+    let mut homed = EntitySet::new();
+    if !function.blocks.iter().any(|block| matches!(block.end, End::Barrier(_))) {
+        return homed;
+    }
+    // For each block, the latest value that was found to be live at its start.
+    let mut visited = vec![None; function.blocks.len()];
+    for (value, users) in using_blocks(function).iter() {
+        let (origin, mut pending) = (function.nodes[value].block, users.clone());
+        while let Some(block) = pending.pop() {
+            if block == origin || visited[block].replace(value) == Some(value) {
+                continue;
+            }
+            let predecessors = &function.blocks[block].predecessors;
+            if predecessors.iter().any(|&it| matches!(function.blocks[it].end, End::Barrier(_))) {
+                homed.insert(value);
+                break;
+            }
+            pending.extend(predecessors);
+        }
+    }
+    homed
+}
+
+/// The blocks that use each value. A phi uses its arguments in the predecessors.
+pub(crate) fn using_blocks(function: &Function) -> SecondaryMap<Value, Vec<BlockId>> {
+    let mut users = SecondaryMap::<Value, Vec<BlockId>>::new();
+    let mut note = |value: Value, block| {
+        if function.as_constant(value).is_none() && users[value].last() != Some(&block) {
+            users[value].push(block);
+        }
+    };
+    for (position, block) in function.blocks.iter().enumerate() {
+        for node in block.nodes.iter().map(|&value| &function.nodes[value]) {
+            for (index, &argument) in node.args.iter().enumerate() {
+                note(
+                    argument,
+                    if node.op == Op::Phi { block.predecessors[index] } else { position },
+                );
+            }
+        }
+        block.end.condition().into_iter().for_each(|condition| note(condition, position));
+    }
+    users
+}

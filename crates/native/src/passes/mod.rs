@@ -1,0 +1,56 @@
+//! From a lowered function to one that is ready to emit.
+
+mod addressing;
+mod dead_code;
+mod flow;
+mod frontiers;
+mod homes;
+mod nans;
+mod order;
+mod polls;
+mod shape;
+mod shapes;
+mod ssa;
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+
+pub(crate) use frontiers::Frontiers;
+pub(crate) use homes::using_blocks;
+pub(crate) use shape::{Linear, Shape, Wrap};
+
+use crate::ir::{Function, Target, Value};
+
+/// The analysis of divergence takes time and memory with the square of this.
+const MAX_BLOCKS: usize = 20_000;
+
+pub(crate) struct Analysed {
+    pub function: Function,
+    pub shapes: SecondaryMap<Value, Shape>,
+    pub frontiers: Frontiers,
+    /// The values that outlive a barrier.
+    pub homed: EntitySet<Value>,
+}
+
+/// `callees_observe` says whether a call may read what other threads write. An error is the reason
+/// for which the function is too much.
+pub(crate) fn run(
+    mut function: Function,
+    target: Target,
+    is_kernel: bool,
+    callees_observe: bool,
+) -> Result<Analysed, String> {
+    flow::simplify(&mut function);
+    order::arrange(&mut function)?;
+    if function.blocks.len() > MAX_BLOCKS {
+        return Err(format!("a function has more than {MAX_BLOCKS} basic blocks"));
+    }
+    ssa::construct(&mut function);
+    dead_code::remove(&mut function);
+    nans::postpone(&mut function);
+    polls::insert(&mut function, is_kernel, callees_observe);
+    let (shapes, frontiers) = shapes::analyse(&function, target);
+    addressing::split(&mut function, &shapes);
+    dead_code::remove(&mut function);
+    let homed = homes::find(&function);
+    Ok(Analysed { function, shapes, frontiers, homed })
+}

@@ -1,0 +1,40 @@
+//! Letting other threads run from within the loops that may wait for them.
+
+use crate::ir::{BlockId, End, Function, Op, Ty};
+
+pub(super) fn insert(function: &mut Function, is_kernel: bool, callees_observe: bool) {
+    // What is read outside loops matters only to a caller's.
+    for block in function.blocks.iter_mut().filter(|block| is_kernel && block.latch.is_none()) {
+        block.nodes.retain(|&value| function.nodes[value].op != Op::Observe);
+    }
+    let observes = |op| match op {
+        Op::Call(_) | Op::CallIndirect => callees_observe,
+        op => op == Op::Observe,
+    };
+    for latch in 0..function.blocks.len() {
+        let End::Jump(header) = function.blocks[latch].end else { continue };
+        if header > latch {
+            continue;
+        }
+        if only_reads(function, header, latch) {
+            let nothing = function.constant(Ty::I32, 0);
+            function.append(latch, Op::Observe, Ty::I32, &[nothing]);
+        }
+        if operations(function, header, latch).any(observes) {
+            function.append(latch, Op::Poll, Ty::I32, &[]);
+        }
+    }
+}
+
+fn operations(function: &Function, header: BlockId, latch: BlockId) -> impl Iterator<Item = Op> {
+    let values = function.blocks[header..=latch].iter().flat_map(|block| &block.nodes);
+    values.map(|&value| function.nodes[value].op)
+}
+
+/// A loop that changes nothing ends only through another thread, even if its loads are plain ones.
+fn only_reads(function: &Function, header: BlockId, latch: BlockId) -> bool {
+    let has_barrier =
+        function.blocks[header..=latch].iter().any(|it| matches!(it.end, End::Barrier(_)));
+    let has_state = function.phis(header).next().is_some();
+    !has_barrier && !has_state && operations(function, header, latch).all(Op::is_removable)
+}
