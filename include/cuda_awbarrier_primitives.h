@@ -31,16 +31,16 @@ __WARPCC_BOTH_SIDES constexpr unsigned __mbarrier_maximum_count() { return (1 <<
                      : "memory");                                                      \
     return __completed
 
-__device__ __forceinline__ void __mbarrier_init(__mbarrier_t *__barrier, unsigned __count) {
+__WARPCC_INTRINSIC void __mbarrier_init(__mbarrier_t *__barrier, unsigned __count) {
     __asm__ volatile("mbarrier.init.shared.b64 [%0], %1;" ::__WARPCC_BARRIER, "r"(__count)
                      : "memory");
 }
 
-__device__ __forceinline__ void __mbarrier_inval(__mbarrier_t *__barrier) {
+__WARPCC_INTRINSIC void __mbarrier_inval(__mbarrier_t *__barrier) {
     __asm__ volatile("mbarrier.inval.shared.b64 [%0];" ::__WARPCC_BARRIER : "memory");
 }
 
-__device__ __forceinline__ __mbarrier_token_t __mbarrier_arrive(__mbarrier_t *__barrier) {
+__WARPCC_INTRINSIC __mbarrier_token_t __mbarrier_arrive(__mbarrier_t *__barrier) {
     __mbarrier_token_t __token;
     __asm__ volatile("mbarrier.arrive.shared.b64 %0, [%1];"
                      : "=l"(__token)
@@ -49,7 +49,7 @@ __device__ __forceinline__ __mbarrier_token_t __mbarrier_arrive(__mbarrier_t *__
     return __token;
 }
 
-__device__ __forceinline__ __mbarrier_token_t __mbarrier_arrive_and_drop(__mbarrier_t *__barrier) {
+__WARPCC_INTRINSIC __mbarrier_token_t __mbarrier_arrive_and_drop(__mbarrier_t *__barrier) {
     __mbarrier_token_t __token;
     __asm__ volatile("mbarrier.arrive_drop.shared.b64 %0, [%1];"
                      : "=l"(__token)
@@ -58,49 +58,49 @@ __device__ __forceinline__ __mbarrier_token_t __mbarrier_arrive_and_drop(__mbarr
     return __token;
 }
 
-__device__ __forceinline__ unsigned __mbarrier_token_pending_count(__mbarrier_token_t __token) {
+__WARPCC_INTRINSIC unsigned __mbarrier_token_pending_count(__mbarrier_token_t __token) {
     unsigned __count;
     __WARPCC_ASM("mbarrier.pending_count.b64 %0, %1;" : "=r"(__count) : "l"(__token));
     return __count;
 }
 
-__device__ __forceinline__ bool __mbarrier_test_wait(__mbarrier_t *__barrier,
-                                                     __mbarrier_token_t __token) {
+__WARPCC_INTRINSIC bool __mbarrier_test_wait(__mbarrier_t *__barrier,
+                                             __mbarrier_token_t __token) {
     __WARPCC_RETURN_COMPLETED("test_wait", "[%1], %2", "l"(__token));
 }
 
-__device__ __forceinline__ bool __mbarrier_test_wait_parity(__mbarrier_t *__barrier,
-                                                            bool __parity) {
+__WARPCC_INTRINSIC bool __mbarrier_test_wait_parity(__mbarrier_t *__barrier,
+                                                    bool __parity) {
     __WARPCC_RETURN_COMPLETED("test_wait.parity", "[%1], %2", "r"((unsigned)__parity));
 }
 
 #else
 
-__device__ __forceinline__ void __mbarrier_init(__mbarrier_t *__barrier, unsigned __count) {
+__WARPCC_INTRINSIC void __mbarrier_init(__mbarrier_t *__barrier, unsigned __count) {
     __warpcc::__soft_barrier::__init(__barrier, __count);
 }
 
-__device__ __forceinline__ void __mbarrier_inval(__mbarrier_t *) {}
+__WARPCC_INTRINSIC void __mbarrier_inval(__mbarrier_t *) {}
 
-__device__ __forceinline__ __mbarrier_token_t __mbarrier_arrive(__mbarrier_t *__barrier) {
+__WARPCC_INTRINSIC __mbarrier_token_t __mbarrier_arrive(__mbarrier_t *__barrier) {
     return __warpcc::__soft_barrier::__arrive(__barrier, false);
 }
 
-__device__ __forceinline__ __mbarrier_token_t __mbarrier_arrive_and_drop(__mbarrier_t *__barrier) {
+__WARPCC_INTRINSIC __mbarrier_token_t __mbarrier_arrive_and_drop(__mbarrier_t *__barrier) {
     return __warpcc::__soft_barrier::__arrive(__barrier, true);
 }
 
-__device__ __forceinline__ unsigned __mbarrier_token_pending_count(__mbarrier_token_t __token) {
+__WARPCC_INTRINSIC unsigned __mbarrier_token_pending_count(__mbarrier_token_t __token) {
     return __warpcc::__soft_barrier::__pending(__token);
 }
 
-__device__ __forceinline__ bool __mbarrier_test_wait_parity(__mbarrier_t *__barrier,
-                                                            bool __parity) {
+__WARPCC_INTRINSIC bool __mbarrier_test_wait_parity(__mbarrier_t *__barrier,
+                                                    bool __parity) {
     return __warpcc::__soft_barrier::__has_left(__barrier, __parity);
 }
 
-__device__ __forceinline__ bool __mbarrier_test_wait(__mbarrier_t *__barrier,
-                                                     __mbarrier_token_t __token) {
+__WARPCC_INTRINSIC bool __mbarrier_test_wait(__mbarrier_t *__barrier,
+                                             __mbarrier_token_t __token) {
     return __mbarrier_test_wait_parity(__barrier, __warpcc::__soft_barrier::__parity(__token));
 }
 
@@ -110,7 +110,7 @@ namespace __warpcc {
 
 // Repeats a test until it holds or `limit` has passed on a clock.
 template <class _Clock, class _Test>
-__device__ __forceinline__ bool __poll(_Clock __now, unsigned long long __limit, _Test __holds) {
+__WARPCC_INTRINSIC bool __poll(_Clock __now, unsigned long long __limit, _Test __holds) {
     const unsigned long long __start = __now();
     while (!__holds()) {
         if (__now() - __start >= __limit)
@@ -130,7 +130,7 @@ struct __nanoseconds {
 
 } // namespace __warpcc
 
-__device__ __forceinline__ bool
+__WARPCC_INTRINSIC bool
 __mbarrier_try_wait(__mbarrier_t *__barrier, __mbarrier_token_t __token, unsigned __nanoseconds) {
 #if __WARPCC_HAS_ARCH(90)
     __WARPCC_RETURN_COMPLETED("try_wait", "[%1], %2, %3", "l"(__token), "r"(__nanoseconds));
@@ -140,8 +140,8 @@ __mbarrier_try_wait(__mbarrier_t *__barrier, __mbarrier_token_t __token, unsigne
 #endif
 }
 
-__device__ __forceinline__ bool __mbarrier_try_wait_parity(__mbarrier_t *__barrier, bool __parity,
-                                                           unsigned __nanoseconds) {
+__WARPCC_INTRINSIC bool __mbarrier_try_wait_parity(__mbarrier_t *__barrier, bool __parity,
+                                                   unsigned __nanoseconds) {
 #if __WARPCC_HAS_ARCH(90)
     __WARPCC_RETURN_COMPLETED("try_wait.parity", "[%1], %2, %3", "r"((unsigned)__parity),
                               "r"(__nanoseconds));

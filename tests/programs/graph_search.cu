@@ -74,7 +74,7 @@ __global__ void unite(Graph graph, int *parents) {
     }
 }
 
-__global__ void flatten(int *parents, int nodes) {
+__global__ void flatten(volatile int *parents, int nodes) {
     for (int node = threadIdx.x; node < nodes; node += blockDim.x)
         parents[node] = find_root(parents, node);
 }

@@ -184,6 +184,7 @@ int main() {
     cudaStream_t blocking, independent;
     MUST(cudaMallocHost(&gate, 4));
     MUST(cudaMallocHost(&trace, 4));
+    *trace = 0;
     MUST(cudaStreamCreate(&blocking));
     MUST(cudaStreamCreateWithFlags(&independent, cudaStreamNonBlocking));
     // Loading a kernel may wait for the device, so it must not happen while one is at the gate.

@@ -10,7 +10,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use crate::host;
 use crate::memory::{Heap, Memory};
 use crate::native::NativeConfig;
-use crate::sanitize::Checks;
+use crate::sanitize::{Checks, Sanitizer};
 use crate::texture::Textures;
 
 #[derive(Clone, Debug)]
@@ -21,7 +21,7 @@ pub struct Config {
     pub memory_capacity: u64,
     /// What `%nsmid` reads. Each multiprocessor keeps up to 32 blocks or 2,048 threads resident.
     pub multiprocessors: u32,
-    /// The sanitizer's checks. With any of them on, every kernel is interpreted.
+    /// The sanitizer's checks. With any of them on, one thread interprets each launch.
     pub sanitize: Checks,
     pub native: NativeConfig,
 }
@@ -51,6 +51,7 @@ pub(crate) struct State {
     memory: Memory,
     heap: Mutex<Heap>,
     textures: Textures,
+    sanitizer: Option<Sanitizer>,
     pool: OnceLock<Option<ThreadPool>>,
     /// When `%clock` was zero.
     pub start: Instant,
@@ -58,9 +59,13 @@ pub(crate) struct State {
 }
 
 impl Device {
-    pub fn new(config: Config) -> Self {
+    pub fn new(mut config: Config) -> Self {
+        if config.sanitize.is_on() {
+            config.workers = 1;
+        }
         Self(Arc::new(State {
-            memory: Memory::new(config.memory_capacity),
+            memory: Memory::new(config.memory_capacity, config.sanitize),
+            sanitizer: config.sanitize.is_on().then(Sanitizer::default),
             config: Config { multiprocessors: config.multiprocessors.max(1), ..config },
             heap: Mutex::new(Heap::new()),
             textures: Textures::default(),
@@ -80,6 +85,11 @@ impl Device {
 
     pub fn textures(&self) -> &Textures {
         &self.0.textures
+    }
+
+    /// `None` if no check is on.
+    pub fn sanitizer(&self) -> Option<&Sanitizer> {
+        self.0.sanitizer.as_ref()
     }
 
     /// The size of the heap behind the device's `malloc`.

@@ -50,5 +50,5 @@ pub use fault::{Access, Fault, FaultKind, LaunchError};
 pub use kernel::{Kernel, KernelInfo, Launch, Outcome, Parameter};
 pub use memory::{Allocation, Memory, MemoryError, MemoryKind, MemoryView};
 pub use module::{LoadError, Module, Variable};
-pub use sanitize::{Checks, UnknownCheck};
+pub use sanitize::{Checks, Sanitizer, UnknownCheck};
 pub use workspace::GridWorkspace;

@@ -25,6 +25,8 @@ const SCRATCH_PREFIX: &str = "warpcc-";
 pub struct Launch {
     /// Whether the program is to use the CPU device.
     pub on_cpu: bool,
+    /// The value of `WARPCC_SANITIZE` for it.
+    pub checks: Option<OsString>,
     /// Shown between the build and the run.
     pub announcement: String,
 }
@@ -183,6 +185,9 @@ impl Session {
             None => std::process::Command::new(Path::new(".").join(&program.path)),
         };
         command.args(&self.options.driver.run_args);
+        if let Some(checks) = self.launch.as_ref().and_then(|launch| launch.checks.as_ref()) {
+            command.env("WARPCC_SANITIZE", checks);
+        }
         if self.runs_on_cpu() {
             command.env(os::LIBRARY_PATH_VARIABLE, self.cpu_library_path());
             if env::var_os("WARPCC_DEVICE").is_none_or(|device| device.is_empty()) {

@@ -54,6 +54,11 @@ impl Area {
         })
     }
 
+    /// The address and size of each row.
+    pub fn ranges(self) -> impl Iterator<Item = (Address, u64)> {
+        self.rows().map(move |row| (row as Address, self.extent.width as u64))
+    }
+
     /// Copies from an area of the same extent.
     pub fn copy_from(self, source: Self) {
         let width = self.extent.width.min(source.extent.width);

@@ -5,6 +5,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod planted;
 pub mod programs;
 pub mod verdicts;
 

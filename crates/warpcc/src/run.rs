@@ -14,10 +14,13 @@ use crate::CARRIED;
 const HELP: &str = "\
 Build for this machine and run: on the GPU if there is one, else on the CPU
 
-Usage: warpcc run [OPTIONS] FILES... [-- ARGS...]
+Usage: warpcc run [--sanitize[=LIST]] [OPTIONS] FILES... [-- ARGS...]
 
 OPTIONS are those of `warpcc --help`; ARGS go to the program, whose exit status is returned.
 The program is kept only if -o names it. WARPCC_DEVICE=cpu or WARPCC_DEVICE=gpu chooses the device.
+
+--sanitize runs on the CPU and reports the kernels' faults by source line; a finding makes the exit
+status 66. LIST is all, which is the default, or some of memory,race,init,sync.
 ";
 
 /// The compute capability that the CPU device reports.
@@ -34,6 +37,7 @@ struct Device {
 pub fn run(mut arguments: Vec<OsString>) -> anyhow::Result<ExitCode> {
     let dashes = arguments.iter().position(|word| word == "--").unwrap_or(arguments.len());
     let program_arguments = arguments.split_off(dashes).into_iter().skip(1);
+    let checks = take_checks(&mut arguments)?;
     let mut options = Options::parse(with_environment_flags(arguments)?)?;
     if options.queries.help {
         print(HELP)?;
@@ -45,16 +49,33 @@ pub fn run(mut arguments: Vec<OsString>) -> anyhow::Result<ExitCode> {
     );
     options.driver.run_args.extend(program_arguments);
 
-    let device = choose_device()?;
+    let device = choose_device(checks.is_some())?;
+    options.device.line_info |= checks.is_some();
     if options.targets.is_empty() {
         options.targets.arch = Some(device.arch);
     }
     let announcement = format!("running on {}", device.description);
-    Session::new(options, CARRIED, Some(Launch { on_cpu: device.on_cpu, announcement }))?.run()?;
+    let launch = Launch { on_cpu: device.on_cpu, checks, announcement };
+    Session::new(options, CARRIED, Some(launch))?.run()?;
     Ok(ExitCode::SUCCESS)
 }
 
-fn choose_device() -> anyhow::Result<Device> {
+/// Removes `--sanitize[=LIST]`, and returns the checks that it or else the environment asks for.
+/// The CPU device judges the list.
+fn take_checks(arguments: &mut Vec<OsString>) -> anyhow::Result<Option<OsString>> {
+    let mut checks = env::var_os("WARPCC_SANITIZE").filter(|list| !list.is_empty());
+    let list_of = |word: &OsString| match word.to_str()?.strip_prefix("--sanitize")? {
+        "" => Some("all".into()),
+        rest => rest.strip_prefix('=').map(OsString::from),
+    };
+    for option in arguments.extract_if(.., |word| list_of(word).is_some()) {
+        ensure!(option != "--sanitize=", "--sanitize= needs all, or some of memory,race,init,sync");
+        checks = list_of(&option);
+    }
+    Ok(checks)
+}
+
+fn choose_device(sanitizes: bool) -> anyhow::Result<Device> {
     let asked = env::var_os("WARPCC_DEVICE").unwrap_or_default().to_string_lossy().into_owned();
     let cpu = |arch: &str, why: String| Device {
         on_cpu: true,
@@ -71,6 +92,10 @@ fn choose_device() -> anyhow::Result<Device> {
         asked.is_empty() || asked == "gpu",
         "WARPCC_DEVICE is '{asked}'; use gpu, cpu or cpu:GPU@DRIVER"
     );
+    if sanitizes {
+        ensure!(asked.is_empty(), "the sanitizer needs the CPU device, but WARPCC_DEVICE=gpu");
+        return Ok(cpu(CPU_ARCH, "under the sanitizer".into()));
+    }
     match gpu::probe() {
         Ok(machine) => {
             let first = &machine.gpus[0];

@@ -13,8 +13,7 @@ verdict() {
     timeout -k 2 15 compute-sanitizer --tool "$tool" --report-api-errors no "./$check" "${@:2}" \
         >"$log" 2>&1
     local status=$?
-    # A tool's summary also counts a launch that the GPU itself has stopped.
-    if grep -qE '^========= +(and .* )?(at|in) |Race reported|Free.* error' "$log"; then
+    if grep -q 'SUMMARY: [1-9]' "$log"; then
         echo found
     elif [ $status -ge 124 ]; then
         echo hangs

@@ -15,6 +15,7 @@ mod fuzz;
 mod gpu_suite;
 mod llama;
 mod reference;
+mod sanitize;
 mod separate;
 mod shell;
 mod verdicts;
@@ -40,6 +41,8 @@ enum Command {
     Corpus(corpus::Args),
     /// Record which builds of a small program run on an H100, for the tests of `warpcc check`
     Verdicts(compilers::Choice),
+    /// Run correct programs under the sanitizer, or record compute-sanitizer's verdicts on faults
+    Sanitize(sanitize::Args),
     /// Test the assembler with random kernels; `--help` lists the options
     #[command(disable_help_flag = true)]
     Fuzz(fuzz::Args),
@@ -63,6 +66,7 @@ fn main() -> anyhow::Result<()> {
         Command::Exactness(args) => exactness::run(&args),
         Command::Corpus(args) => corpus::run(&args),
         Command::Verdicts(choice) => verdicts::run(&choice),
+        Command::Sanitize(args) => sanitize::run(&args),
         Command::Fuzz(args) => fuzz::run(&args),
         Command::Bench(args) => bench::run(&args),
         Command::BuildSystems(args) => build_systems::run(&args),

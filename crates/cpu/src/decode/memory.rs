@@ -91,7 +91,7 @@ impl Decoder<'_> {
     }
 
     /// Whether the access is meant to be seen by, or to see, other threads as they run.
-    fn communicates(&self) -> bool {
+    pub fn communicates(&self) -> bool {
         let bypasses_cache =
             [Modifier::Cg, Modifier::Cv, Modifier::Wt].iter().any(|&m| self.has(m));
         bypasses_cache || self.semantics().is_some_and(|semantics| semantics != Semantics::Weak)

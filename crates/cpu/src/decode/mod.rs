@@ -28,6 +28,7 @@ mod convert;
 mod copy;
 mod float;
 mod footprint;
+mod instrument;
 mod integer;
 mod matrix;
 mod mbarrier;
@@ -147,7 +148,7 @@ fn function(
         offset: function.span.start,
         what: format!("the parameters of `{}` are not supported", function.name),
     })?;
-    Ok(Function {
+    let mut decoded = Function {
         code,
         prologue,
         epilogue,
@@ -155,7 +156,9 @@ fn function(
         predicates: scope.places.predicates as usize,
         stack_size: scope.frame.size,
         stack_alignment: scope.frame.alignment,
-    })
+    };
+    instrument::instrument(&scope, constants, &mut decoded);
+    Ok(decoded)
 }
 
 impl Unsupported {

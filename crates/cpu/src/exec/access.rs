@@ -10,6 +10,7 @@ use super::{Context, Step, Value};
 use crate::fault::LaneFault;
 use crate::lanes::{LANES, Row, first_lane, lanes};
 use crate::memory::Region;
+use crate::sanitize::Touch;
 use crate::space::resolve;
 use crate::{Access, FaultKind};
 
@@ -321,6 +322,7 @@ impl<'w> Context<'_, 'w> {
 
     #[inline(always)]
     fn read_bytes(&mut self, space: Space, lane: usize, at: u64, bytes: &mut [u8]) -> Option<()> {
+        self.log(Touch { lane, space, address: at, size: bytes.len() as u64 }, false);
         match space {
             Space::Local => self.warp.stack.read(lane, at, bytes),
             _ => self.region(space, at).and_then(|(region, at)| region.read(at, bytes)),
@@ -329,9 +331,18 @@ impl<'w> Context<'_, 'w> {
 
     #[inline(always)]
     fn write_bytes(&mut self, space: Space, lane: usize, at: u64, bytes: &[u8]) -> Option<()> {
+        self.log(Touch { lane, space, address: at, size: bytes.len() as u64 }, true);
         match space {
             Space::Local => self.warp.stack.write(lane, at, bytes),
             _ => self.region(space, at).and_then(|(region, at)| region.write(at, bytes)),
+        }
+    }
+
+    #[inline(always)]
+    fn log(&mut self, touch: Touch, writes: bool) {
+        if let Some(log) = &mut self.warp.log {
+            std::hint::cold_path();
+            log.push((touch, writes));
         }
     }
 

@@ -6,11 +6,13 @@
 use std::rc::Rc;
 
 use super::calls::Frame;
+use super::observe::Observer;
 use super::rendezvous::{Arrival, BARRIERS};
 use super::warp::{Located, Surroundings, Turn, Warp};
 use super::{BlockState, Grid, Worker};
 use crate::lanes::{LANES, first_lane, lanes};
 use crate::memory::Region;
+use crate::sanitize::{BlockMonitor, report_fault};
 use crate::space::SHARED_START;
 use crate::{Fault, FaultKind};
 
@@ -56,7 +58,7 @@ pub(super) fn shared_extent(grid: &Grid) -> u64 {
 }
 
 /// `%ctaid` of the block with this place in the order of launch.
-pub(super) fn coordinates(number: u64, grid: &Grid) -> [u32; 3] {
+pub(crate) fn coordinates(number: u64, grid: &Grid) -> [u32; 3] {
     let [columns, rows, _] = grid.launch.grid.map(u64::from);
     if number < columns {
         return [number as u32, 0, 0];
@@ -84,6 +86,7 @@ impl Block {
         (self.state.number, self.state.coordinates) = (number, coordinates(number, grid));
         // A kernel that reads shared memory before writing it at least does the same on every run.
         self.state.shared.clear(SHARED_START.into(), grid.shared_size() as usize);
+        BlockMonitor::start(&mut self.state, worker);
         self.barriers = Default::default();
         self.live = low_bits(self.warps.len());
         self.runnable = self.live;
@@ -103,19 +106,32 @@ impl Block {
         for index in lanes(self.runnable) {
             let mut around = Surroundings { block: &mut self.state, worker };
             let turn = self.warps[index].take_turn(&mut around);
-            match turn.map_err(|fault| self.fault(index, fault, worker.grid))? {
+            let turn = turn.map_err(|fault| self.fault(index, fault, worker.grid))?;
+            if let Some(observer) = self.observer(worker) {
+                observer.end_turn(index, turn);
+            }
+            match turn {
                 Turn::Preempted => {}
                 Turn::Spinning => round = Round::Spinning,
                 Turn::Arrived(arrival) => self.arrive(index, arrival, worker),
-                Turn::Stuck => return Err(self.deadlock(index, worker)),
+                Turn::Stuck => return Err(self.deadlock(1 << index, worker)),
                 Turn::Exited => self.exit(index, worker),
             }
         }
         match (self.live, self.runnable) {
             (0, _) => Ok(Round::Finished),
-            (live, 0) => Err(self.deadlock(first_lane(live), worker)),
+            (live, 0) => Err(self.deadlock(live, worker)),
+            (live, runnable)
+                if self.observer(worker).is_some_and(|it| it.spins_for_ever(runnable)) =>
+            {
+                Err(self.deadlock(live, worker))
+            }
             _ => Ok(round),
         }
+    }
+
+    fn observer<'a, 'w>(&'a mut self, worker: &'a mut Worker<'w>) -> Option<Observer<'a, 'w>> {
+        Observer::new(&self.warps, &mut self.state, worker)
     }
 
     fn arrive(&mut self, warp: usize, arrival: Arrival, worker: &mut Worker) {
@@ -148,6 +164,10 @@ impl Block {
 
     fn open(&mut self, id: usize, worker: &mut Worker) {
         let BarrierState { waiting, ayes, noes, .. } = std::mem::take(&mut self.barriers[id]);
+        let live = self.live;
+        if let Some(observer) = self.observer(worker) {
+            observer.open(id, waiting, live);
+        }
         let mut around = Surroundings { block: &mut self.state, worker };
         for index in lanes(waiting) {
             self.warps[index].pass_barrier(ayes, noes, &mut around);
@@ -155,7 +175,12 @@ impl Block {
         self.runnable |= waiting;
     }
 
-    fn deadlock(&self, warp: usize, worker: &Worker) -> Box<Fault> {
+    /// `stuck` is a mask of warps.
+    fn deadlock(&mut self, stuck: u32, worker: &mut Worker) -> Box<Fault> {
+        if let Some(observer) = self.observer(worker) {
+            observer.deadlock(stuck);
+        }
+        let warp = first_lane(stuck);
         let strands = self.warps[warp].strands.iter();
         let strand = strands.min_by_key(|s| first_lane(s.mask)).expect("a live warp has a strand");
         let fault = FaultKind::Deadlock.in_lane(first_lane(strand.mask));
@@ -164,6 +189,7 @@ impl Block {
 
     fn fault(&self, warp: usize, (fault, offset): Located, grid: &Grid) -> Box<Fault> {
         let (lane, kind) = *fault;
+        report_fault(grid, kind, offset, &self.state, warp * LANES + lane);
         Box::new(Fault {
             kind,
             kernel: grid.kernel.info().name.clone(),

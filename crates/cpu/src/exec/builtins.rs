@@ -6,6 +6,7 @@ use warpcc_ptx::Space;
 
 use super::{Context, Step};
 use crate::lanes::{Row, first_lane, lanes};
+use crate::sanitize::Probe;
 use crate::{Access, FaultKind, printing};
 
 /// No builtin's arguments take more rows than this.
@@ -34,6 +35,20 @@ impl Context<'_, '_> {
     fn argument(&mut self, row: usize, lane: usize) -> u64 {
         let rows = self.transfer(ARGUMENT_ROWS);
         u64::from(rows[row][lane]) | u64::from(rows[row + 1][lane]) << 32
+    }
+
+    fn allocate(&mut self, size: u64, alignment: u64) -> u64 {
+        match Probe::new(self.warp, self.block, self.worker) {
+            Some(mut probe) => probe.malloc(size, alignment),
+            None => self.worker.grid.device().aligned_malloc(size, alignment),
+        }
+    }
+
+    fn release(&mut self, lane: usize, address: u64) -> bool {
+        match Probe::new(self.warp, self.block, self.worker) {
+            Some(mut probe) => probe.free(lane, address),
+            None => self.worker.grid.device().free(address),
+        }
     }
 
     fn set_result(&mut self, lane: usize, value: u64) {
@@ -69,7 +84,8 @@ fn assertfail(context: &mut Context) -> Step {
 fn malloc(context: &mut Context) -> Step {
     for lane in lanes(context.mask) {
         let size = context.argument(0, lane);
-        context.set_result(lane, context.worker.grid.device().malloc(size));
+        let address = context.allocate(size, 1);
+        context.set_result(lane, address);
     }
     Ok(())
 }
@@ -77,7 +93,8 @@ fn malloc(context: &mut Context) -> Step {
 fn aligned_malloc(context: &mut Context) -> Step {
     for lane in lanes(context.mask) {
         let (size, alignment) = (context.argument(0, lane), context.argument(2, lane));
-        context.set_result(lane, context.worker.grid.device().aligned_malloc(size, alignment));
+        let address = context.allocate(size, alignment);
+        context.set_result(lane, address);
     }
     Ok(())
 }
@@ -85,7 +102,7 @@ fn aligned_malloc(context: &mut Context) -> Step {
 fn free(context: &mut Context) -> Step {
     for lane in lanes(context.mask) {
         let address = context.argument(0, lane);
-        if !context.worker.grid.device().free(address) {
+        if !context.release(lane, address) {
             let access = Access { space: "heap", address, size: 1, writes: true };
             return Err(FaultKind::IllegalAddress(access).in_lane(lane));
         }

@@ -22,6 +22,7 @@ use crate::device::lock;
 use crate::lanes::{LANES, Row};
 use crate::memory::{Region, RegionCache};
 use crate::native::Code;
+use crate::sanitize::Monitor;
 use crate::space::PARAMETER_START;
 use crate::{Device, Fault, GridWorkspace, Kernel, Launch, LaunchError, Outcome};
 
@@ -260,6 +261,7 @@ impl Grid {
             program: self.kernel.program().expect("the launch was checked"),
             constant_bank: &self.kernel.image().constant_bank,
             regions: RegionCache::new(self.device().memory()),
+            monitor: Monitor::new(self),
         };
         let mut share = Share::default();
         self.admit(&mut share, &mut worker)?;

@@ -10,6 +10,7 @@ pub(crate) mod builtins;
 mod calls;
 mod grid;
 mod native;
+mod observe;
 mod program;
 mod registers;
 mod rendezvous;
@@ -20,6 +21,7 @@ mod warp;
 use std::ops::{Deref, DerefMut};
 
 pub(crate) use access::{Element, Location};
+pub(crate) use block::coordinates as block_coordinates;
 pub(crate) use grid::{Grid, run};
 pub(crate) use program::*;
 pub(crate) use registers::*;
@@ -27,6 +29,7 @@ pub(crate) use registers::*;
 use crate::fault::LaneFault;
 use crate::lanes::Row;
 use crate::memory::{Region, RegionCache};
+use crate::sanitize::{BlockMonitor, Monitor, Touch};
 
 pub(crate) type Step = Result<(), LaneFault>;
 
@@ -50,6 +53,8 @@ pub(crate) struct WarpState {
     /// The arguments or results of the call in progress, a row per word.
     pub transfer: Vec<Row>,
     pub spin: spin::SpinDetector,
+    /// While the sanitizer asks for them, the accesses made lane by lane and whether they wrote.
+    pub log: Option<Vec<(Touch, bool)>>,
 }
 
 pub(crate) struct BlockState {
@@ -57,11 +62,13 @@ pub(crate) struct BlockState {
     pub number: u64,
     pub coordinates: [u32; 3],
     pub shared: Region,
+    /// `None` unless the sanitizer is on.
+    pub monitor: Option<Box<BlockMonitor>>,
 }
 
 impl BlockState {
     fn new(shared: Region) -> Self {
-        Self { number: 0, coordinates: [0; 3], shared }
+        Self { number: 0, coordinates: [0; 3], shared, monitor: None }
     }
 }
 
@@ -71,6 +78,8 @@ pub(crate) struct Worker<'w> {
     pub program: &'w Program,
     pub constant_bank: &'w Region,
     pub regions: RegionCache<'w>,
+    /// `None` unless the sanitizer is on.
+    pub monitor: Option<Box<Monitor>>,
 }
 
 impl<'a> Deref for Context<'a, '_> {

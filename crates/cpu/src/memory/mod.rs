@@ -19,6 +19,8 @@ pub(crate) use heap::Heap;
 pub(crate) use region::Region;
 pub use view::MemoryView;
 
+use crate::sanitize::{Checks, Ledger};
+
 /// What a range of memory is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MemoryKind {
@@ -67,11 +69,18 @@ pub struct Memory {
     generation: AtomicU64,
     capacity: u64,
     used: AtomicU64,
+    /// What the sanitizer knows of the ranges, if it is on.
+    ledger: Option<Ledger>,
 }
 
 impl Memory {
-    pub(crate) fn new(capacity: u64) -> Self {
-        Self { regions: RwLock::default(), generation: 0.into(), capacity, used: 0.into() }
+    pub(crate) fn new(capacity: u64, checks: Checks) -> Self {
+        let ledger = checks.is_on().then(|| Ledger::new(checks));
+        Self { regions: RwLock::default(), generation: 0.into(), capacity, used: 0.into(), ledger }
+    }
+
+    pub(crate) fn ledger(&self) -> Option<&Ledger> {
+        self.ledger.as_ref()
     }
 
     /// The limit on device and managed memory, in bytes.
@@ -96,7 +105,9 @@ impl Memory {
         kind: MemoryKind,
         alignment: u64,
     ) -> Result<u64, MemoryError> {
-        Ok(self.allocate_region(size, kind, alignment)?.allocation().base)
+        let region = self.allocate_region(size, kind, alignment)?;
+        self.ledger().inspect(|ledger| ledger.poison(&region));
+        Ok(region.allocation().base)
     }
 
     pub(crate) fn allocate_region(
@@ -108,7 +119,8 @@ impl Memory {
         if size > self.capacity {
             return Err(MemoryError::OutOfMemory { size });
         }
-        let region = Region::allocate(size, kind, alignment);
+        let gap = self.ledger().map_or(0, |_| Ledger::gap_after(size));
+        let region = Region::allocate(size, kind, alignment, gap as usize);
         self.insert(region.ok_or(MemoryError::OutOfMemory { size })?)
     }
 
@@ -124,7 +136,9 @@ impl Memory {
             }
             self.used.fetch_add(size, Ordering::Relaxed);
         }
-        Ok(Arc::clone(regions.entry(base).or_insert(Arc::new(region))))
+        let region = regions.entry(base).or_insert(Arc::new(region));
+        self.ledger().inspect(|ledger| ledger.add(region));
+        Ok(Arc::clone(region))
     }
 
     /// Frees or unregisters the range that starts at `base`.
@@ -132,6 +146,7 @@ impl Memory {
         let removed = self.regions.write().unwrap_or_else(PoisonError::into_inner).remove(&base);
         let region = removed.ok_or(MemoryError::NotAllocated { address: base })?;
         self.generation.fetch_add(1, Ordering::Release);
+        self.ledger().inspect(|ledger| ledger.free(&region));
         let allocation = region.allocation();
         if allocation.kind.uses_capacity() {
             self.used.fetch_sub(allocation.size, Ordering::Relaxed);
@@ -164,6 +179,7 @@ impl Memory {
 
     /// Copies `bytes` into one allocation.
     pub fn write(&self, address: u64, bytes: &[u8]) -> Result<(), MemoryError> {
+        self.note_write(address, bytes.len() as u64);
         let done = self.region(address).and_then(|region| region.write(address, bytes));
         done.ok_or(MemoryError::NotAllocated { address })
     }

@@ -34,12 +34,12 @@ pub(crate) struct Region {
 }
 
 impl Region {
-    /// Allocates zeroed memory. An inaccessible gap follows it, so that overruns fault.
-    pub fn allocate(size: u64, kind: MemoryKind, alignment: u64) -> Option<Self> {
+    /// Allocates zeroed memory. More than `gap` inaccessible bytes follow it, so overruns fault.
+    pub fn allocate(size: u64, kind: MemoryKind, alignment: u64, gap: usize) -> Option<Self> {
         let alignment = usize::try_from(alignment).ok()?.max(GRANULE);
         let span = usize::try_from(size).ok()?.max(1).checked_next_multiple_of(GRANULE)?;
-        let layout = Layout::from_size_align(span.checked_add(alignment)?, ALLOCATOR_ALIGNMENT);
-        let layout = layout.ok()?;
+        let total = span.checked_add(alignment)?.checked_add(gap)?;
+        let layout = Layout::from_size_align(total, ALLOCATOR_ALIGNMENT).ok()?;
         // SAFETY: the layout's size is not zero.
         let block = unsafe { alloc::alloc_zeroed(layout) }.expose_provenance();
         (block != 0).then(|| Self {
@@ -52,7 +52,7 @@ impl Region {
 
     /// Allocates a small address space of its own, such as a block's shared memory.
     pub fn private(base: u64, size: u64) -> Self {
-        let Some(mut region) = Self::allocate(size, MemoryKind::Internal, 1) else {
+        let Some(mut region) = Self::allocate(size, MemoryKind::Internal, 1, 0) else {
             alloc::handle_alloc_error(Layout::new::<u8>())
         };
         region.displacement = region.allocation.base.wrapping_sub(base);

@@ -25,6 +25,11 @@ impl Checks {
     pub fn is_on(self) -> bool {
         self != Self::default()
     }
+
+    /// Whether undefined values are followed: those of memory, or of shuffles from absent lanes.
+    pub(crate) fn follow_taint(self) -> bool {
+        self.init || self.sync
+    }
 }
 
 impl FromStr for Checks {

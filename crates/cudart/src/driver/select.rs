@@ -70,6 +70,10 @@ impl Driver {
             report(format_args!("this program needs {}", OLDEST_DRIVER.driver_phrase()));
             driver.device_count = Err(Status::INSUFFICIENT_DRIVER);
         }
+        let sanitizes = env::var_os("WARPCC_SANITIZE").is_some_and(|checks| !checks.is_empty());
+        if sanitizes && driver.device_count.is_ok() && !driver.is_cpu() {
+            report("WARPCC_SANITIZE checks nothing on a GPU; set WARPCC_DEVICE=cpu");
+        }
         driver
     }
 

@@ -22,6 +22,7 @@ pub mod module;
 mod native;
 pub mod pool;
 pub mod profile;
+mod sanitizer;
 mod scheduler;
 pub mod stream;
 pub mod texture;
@@ -40,11 +41,13 @@ static ENGINE: OnceLock<warpcc_cpu::Device> = OnceLock::new();
 pub fn initialize(flags: u32) -> Result {
     require(flags == 0)?;
     profile::check()?;
-    let native = native::config()?;
+    let (native, sanitize) = (native::config()?, sanitizer::checks()?);
     ENGINE.get_or_init(|| {
         os::stay_loaded();
         os::watch_for_fork();
-        warpcc_cpu::Device::new(Config { native, ..Config::default() })
+        let device = warpcc_cpu::Device::new(Config { native, sanitize, ..Config::default() });
+        sanitizer::attach(&device);
+        device
     });
     engine().map(drop)
 }

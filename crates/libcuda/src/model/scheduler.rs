@@ -10,8 +10,11 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
+use std::time::Duration;
 
 use warpcc_abi::{Result, Status, catch_panic, lock};
+
+use super::sanitizer;
 
 /// As many jobs as an H100 runs at once.
 const MAX_THREADS: usize = 128;
@@ -151,7 +154,15 @@ impl Scheduler {
 
     /// Waits for the tickets, or until a finished job has made `give_up` true.
     pub fn wait(&self, tickets: &[Ticket], give_up: impl Fn() -> bool) {
-        drop(self.wait_until(|state| state.is_done(tickets) || give_up()));
+        let is_over = |state: &State| state.is_done(tickets) || give_up();
+        sanitizer::while_host_waits(|| drop(self.wait_until(is_over)));
+    }
+
+    /// Waits until there is no work, and says whether that was within `limit`.
+    pub fn drain(&self, limit: Duration) -> bool {
+        let is_busy = |state: &mut State| !state.queues.is_empty();
+        let waited = self.job_finished.wait_timeout_while(lock(&self.state), limit, is_busy);
+        !waited.unwrap_or_else(PoisonError::into_inner).1.timed_out()
     }
 
     fn wait_until(&self, condition: impl Fn(&State) -> bool) -> MutexGuard<'_, State> {

@@ -8,8 +8,8 @@ use warpcc_abi::{Copy3d, Fill, Result, Status, require};
 use warpcc_cpu::MemoryKind;
 
 use super::graph::{Operation, capture};
-use super::memory;
 use super::stream::Stream;
+use super::{memory, sanitizer};
 use crate::raw::Area;
 
 /// Up to this many bytes, doing the work takes less time than handing it to another thread.
@@ -94,7 +94,7 @@ impl Copying {
     pub(super) fn enqueue(&self, stream: &Stream) -> Result {
         let Some((to, from)) = self.sides else { return Ok(()) };
         let queued = stream.enqueue(move |_| {
-            to.still_there()?.copy_from(from.still_there()?);
+            sanitizer::copy(to.still_there()?, from.still_there()?);
             Ok(())
         });
         queued.map(drop)
@@ -116,10 +116,11 @@ impl Copying {
         }
         let is_pageable = from.place == Place::Pageable;
         if host_waits || ((is_pageable || to.area.span() <= BRIEF) && stream.is_idle()) {
-            to.area.copy_from(from.area);
+            sanitizer::copy(to.area, from.area);
         } else if is_pageable {
             let staged = from.area.read()?;
-            stream.enqueue(move |_| to.still_there().map(|to| to.write(&staged)))?;
+            let write = move |to| sanitizer::writing(to).write(&staged);
+            stream.enqueue(move |_| to.still_there().map(write))?;
         } else {
             self.enqueue(stream)?;
         }
@@ -151,6 +152,7 @@ impl Filling {
 }
 
 fn fill(area: Area, &Fill { value, element_size, .. }: &Fill) {
+    let area = sanitizer::writing(area);
     match element_size {
         1 => area.fill([value as u8]),
         2 => area.fill((value as u16).to_le_bytes()),

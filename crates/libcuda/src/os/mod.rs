@@ -1,16 +1,18 @@
 //! What depends on the operating system: the C library's `stdout`, file names, `dlclose`,
-//! `fork` and virtual memory.
+//! `fork`, `exit` and virtual memory.
 
 pub mod pages;
 
-use std::ffi::{CStr, OsStr};
+use std::ffi::{CStr, OsStr, c_int, c_void};
 use std::mem::MaybeUninit;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 unsafe extern "C" {
     static stdout: *mut libc::FILE;
+    fn on_exit(handler: extern "C" fn(c_int, *mut c_void), argument: *mut c_void) -> c_int;
 }
 
 /// Writes through C's `stdout`, so that the text keeps its place among the program's own.
@@ -35,6 +37,24 @@ pub fn stay_loaded() {
         if libc::dladdr(stay_loaded as *const _, info.as_mut_ptr()) != 0 {
             libc::dlopen(info.assume_init().dli_fname, flags);
         }
+    }
+}
+
+/// Calls `verdict` when the process exits. The status that it gives replaces a status of success.
+/// Only the first call counts.
+pub fn amend_exit_status(verdict: fn() -> Option<i32>) {
+    static VERDICT: OnceLock<fn() -> Option<i32>> = OnceLock::new();
+    extern "C" fn at_exit(status: c_int, _: *mut c_void) {
+        let failure = VERDICT.get().and_then(|verdict| verdict());
+        if let Some(failure) = failure.filter(|_| status & 0xff == 0) {
+            // SAFETY: glibc lets a handler call `exit`; it runs the remaining handlers and then
+            // ends with the later status.
+            unsafe { libc::exit(failure) };
+        }
+    }
+    if VERDICT.set(verdict).is_ok() {
+        // SAFETY: the handler ignores its argument, and `stay_loaded` keeps its code mapped.
+        unsafe { on_exit(at_exit, std::ptr::null_mut()) };
     }
 }
 

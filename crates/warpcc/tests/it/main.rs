@@ -18,6 +18,7 @@ mod paths;
 mod phases;
 mod runtime;
 mod sandbox;
+mod sanitizer;
 mod separate;
 mod shared_passes;
 mod shipping;

@@ -31,8 +31,9 @@ int main(int count, char** arguments) {
 "#;
 
 /// What the caller's shell may have set, and would change the outcome.
-const INHERITED: [&str; 7] = [
+const INHERITED: [&str; 8] = [
     "WARPCC_DEVICE",
+    "WARPCC_SANITIZE",
     "NVCC_PREPEND_FLAGS",
     "NVCC_APPEND_FLAGS",
     "NVCC_CCBIN",

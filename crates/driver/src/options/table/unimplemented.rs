@@ -75,6 +75,9 @@ pub const REFUSED: &[Row] = &[
     refused("host-linker-script hls MODE", "no linker script is written or needed"),
     refused("augment-host-linker-script aug-hls", "no linker script is written or needed"),
     refused("compile-as-tools-patch astoolspatch", "patches for NVIDIA's tools need nvcc"),
-    refused("sanitize = TOOL", "device code cannot be instrumented"),
+    refused(
+        "sanitize = TOOL",
+        "code for a GPU cannot be instrumented; use `warpcc run --sanitize`",
+    ),
     refused("qpp-config = CONFIG", "QNX is not a supported system"),
 ];

@@ -38,6 +38,14 @@ fn the_cpu_is_used_only_on_request() {
 }
 
 #[test]
+fn a_gpu_does_not_pass_for_sanitized() {
+    let Some(shop) = with_report("-arch=compute_75") else { return };
+    let printed = run(shop.on_mock("report").env("WARPCC_SANITIZE", "all"));
+    assert_eq!(printed.stdout, ON_MOCK);
+    assert!(printed.stderr.contains("checks nothing on a GPU"), "{}", printed.stderr);
+}
+
+#[test]
 fn a_multicore_program_takes_the_cpu_when_no_gpu_is_usable() {
     let Some(shop) = with_report("-arch=compute_75 --multicore") else { return };
     assert_eq!(run(&mut shop.on_mock("report")).stdout, ON_MOCK);
