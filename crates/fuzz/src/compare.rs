@@ -7,19 +7,15 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use warpcc_codegen::Options;
-use warpcc_cpu::{Config, Device, Launch, MemoryKind, Outcome};
+use warpcc_cpu::Launch;
+use warpcc_cpu::native::NativeConfig;
 
+use crate::cpu::{Cpu, LAUNCH};
 use crate::gpu::Gpu;
-use crate::workload::{self, BLANK_OUTPUT, COUNTERS, INPUT, OUTPUT_ROW, OUTPUT_SIZE};
+use crate::workload::{BLOCK, BLOCK_THREADS, COUNTERS, OUTPUT_ROW};
 
 /// Far more warp instructions than any generated kernel runs.
 const INSTRUCTION_LIMIT: u64 = 20_000_000;
-const LAUNCH: Launch = Launch {
-    grid: workload::GRID,
-    block: workload::BLOCK,
-    dynamic_shared_size: workload::DYNAMIC_SHARED_SIZE,
-    cooperative: false,
-};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Mode {
@@ -29,6 +25,8 @@ pub enum Mode {
     Gpu,
     /// Only ptxas's code on the GPU, which tests that the kernels' results are defined
     Generator,
+    /// The CPU device's native code
+    Native,
 }
 
 #[derive(Clone, Debug, clap::Args)]
@@ -97,26 +95,22 @@ type Outputs = Vec<Vec<u8>>;
 
 pub struct Comparison {
     settings: Settings,
-    device: Device,
-    input: u64,
-    output: u64,
+    interpreter: Cpu,
+    natives: Vec<Cpu>,
     gpu: Option<Gpu>,
 }
 
 impl Comparison {
     pub fn new(settings: Settings) -> Result<Self> {
-        if settings.mode != Mode::Simulator {
+        let needs_gpu = matches!(settings.mode, Mode::Gpu | Mode::Generator);
+        if needs_gpu {
             let started = Command::new(&settings.ptxas).arg("--version").output();
             started.with_context(|| {
                 format!("cannot start {}; see --ptxas", settings.ptxas.display())
             })?;
         }
-        let device = Device::new(Config { workers: 1, ..Config::default() });
-        let input = device.memory().allocate(INPUT.len() as u64, MemoryKind::Device)?;
-        let output = device.memory().allocate(OUTPUT_SIZE as u64, MemoryKind::Device)?;
-        device.memory().write(input, &INPUT)?;
-        let gpu = (settings.mode != Mode::Simulator).then(Gpu::open).transpose()?;
-        Ok(Self { settings, device, input, output, gpu })
+        let (interpreter, natives) = (Cpu::new(NativeConfig::default())?, Cpu::all_native()?);
+        Ok(Self { settings, interpreter, natives, gpu: needs_gpu.then(Gpu::open).transpose()? })
     }
 
     /// All that is wrong with the module's kernels; faults of ours come first.
@@ -136,7 +130,12 @@ impl Comparison {
     ) -> Result<Vec<Finding>, Finding> {
         let entries = ptx.split(".entry ").skip(1);
         let kernels: Vec<_> = entries.filter_map(|rest| Some(rest.split_once('(')?.0)).collect();
-        let expected = self.interpret(ptx, &kernels).map_err(blame(Kind::Invalid))?;
+        if self.settings.mode == Mode::Native {
+            let findings = kernels.iter().map(|kernel| self.compare_native(ptx, kernel));
+            return Ok(findings.collect::<Result<Vec<_>, _>>()?.concat());
+        }
+        let expected =
+            self.interpreter.run(ptx, &kernels, &LAUNCH).map_err(blame(Kind::Invalid))?;
         if self.settings.mode == Mode::Generator {
             let actual = self.run_ptxas(ptx, &kernels).map_err(blame(Kind::Fault))?;
             return Ok(differences(Kind::Mismatch, &kernels, &expected, &actual));
@@ -160,6 +159,21 @@ impl Comparison {
         Ok([findings, dissent].concat())
     }
 
+    /// The digits of a kernel's name, which are its seed, choose the instruction set and whether the
+    /// block is one row. Only in a row does native code know that `%tid.x` counts up.
+    fn compare_native(&self, ptx: &str, kernel: &str) -> Result<Vec<Finding>, Finding> {
+        let seed: usize = kernel.trim_matches(|c: char| !c.is_ascii_digit()).parse().unwrap_or(0);
+        let (native, kernels) = (&self.natives[seed % self.natives.len()], [kernel]);
+        let is_row = (seed / self.natives.len()) % 2 == 1;
+        let launch =
+            Launch { block: if is_row { [BLOCK_THREADS as u32, 1, 1] } else { BLOCK }, ..LAUNCH };
+        let ptx = ptx.replace(".reqntid", ".maxntid");
+        let expected =
+            self.interpreter.run(&ptx, &kernels, &launch).map_err(blame(Kind::Invalid))?;
+        let actual = native.run(&ptx, &kernels, &launch).map_err(blame(Kind::Fault))?;
+        Ok(differences(Kind::Mismatch, &kernels, &expected, &actual))
+    }
+
     fn assemble(&self, ptx: &str) -> Result<Vec<u8>> {
         let Settings { level, max_registers, skip, .. } = self.settings.clone();
         let options = Options { level, max_registers, skip, check: true, ..Options::default() };
@@ -167,36 +181,10 @@ impl Comparison {
     }
 
     fn simulate(&self, cubin: &[u8], kernels: &[&str]) -> Result<Outputs> {
-        let module = warpcc_simulator::Module::load(&self.device, cubin)?;
-        self.on_cpu(kernels, |name, parameters| {
+        let module = warpcc_simulator::Module::load(&self.interpreter.device, cubin)?;
+        self.interpreter.run_with(kernels, |name, parameters| {
             Some(module.kernel(name)?.launch_within(INSTRUCTION_LIMIT, &LAUNCH, parameters))
         })
-    }
-
-    fn interpret(&self, ptx: &str, kernels: &[&str]) -> Result<Outputs> {
-        let module = self.device.load(ptx)?;
-        self.on_cpu(kernels, |name, parameters| {
-            Some(module.kernel(name)?.launch(&LAUNCH, parameters))
-        })
-    }
-
-    fn on_cpu(
-        &self,
-        kernels: &[&str],
-        launch: impl Fn(&str, &[u8]) -> Option<Outcome>,
-    ) -> Result<Outputs> {
-        let (memory, parameters) =
-            (self.device.memory(), workload::parameters(self.input, self.output));
-        let run = |name: &&str| {
-            let mut bytes = BLANK_OUTPUT.clone();
-            memory.write(self.output, &bytes)?;
-            launch(name, &parameters)
-                .with_context(|| format!("there is no kernel {name}"))?
-                .result?;
-            memory.read(self.output, &mut bytes)?;
-            Ok(bytes)
-        };
-        kernels.iter().map(run).collect()
     }
 
     fn run_ptxas(&self, ptx: &str, kernels: &[&str]) -> Result<Outputs> {

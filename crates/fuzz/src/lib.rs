@@ -1,4 +1,4 @@
-//! Differential testing of the assembler with random kernels.
+//! Differential testing of the assembler and of native CPU code with random kernels.
 //!
 //! [`generate`] makes a kernel from a seed. PTX defines every bit that it writes, so any two things
 //! that run PTX must agree on it. A [`Comparison`] runs a module both ways, and [`shrink`] reduces a
@@ -8,6 +8,7 @@
 #![deny(unsafe_code)]
 
 mod compare;
+mod cpu;
 mod generate;
 mod gpu;
 mod program;

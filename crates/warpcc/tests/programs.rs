@@ -1,5 +1,5 @@
-//! Whole programs, built by warpcc. Each in `tests/programs` runs as PTX on the CPU device and as our
-//! assembler's SASS on the simulator, and is held to the output of nvcc's build on a GPU.
+//! Whole programs, built by warpcc. Each in `tests/programs` runs on the CPU device, interpreted
+//! and native, and as our assembler's SASS on the simulator, and is held to the output of nvcc's build on a GPU.
 
 use std::os::unix::fs::symlink;
 use std::path::Path;
@@ -17,6 +17,7 @@ const TIME_LIMIT: &str = "300s";
 #[derive(Clone, Copy)]
 enum Engine {
     Interpreter,
+    Native,
     Simulator,
 }
 
@@ -25,6 +26,9 @@ impl Engine {
     fn run(self, program: &Program, folder: &Path) -> Result<String, Failed> {
         let built = folder.join(&program.name);
         let (mut build, mut run) = (compiler(), on_cpu_device(&built));
+        if let Self::Native = self {
+            run.env("WARPCC_CPU", "native");
+        }
         if let Self::Simulator = self {
             build.arg(format!("-code=sm_{RECORDED_ARCH}"));
             build.args(["--assembler=native", "-Xptxas=--check"]);
@@ -41,8 +45,13 @@ impl Engine {
 fn main() -> ExitCode {
     let programs = programs::all().expect("tests/programs can be read");
     let mut trials = Vec::new();
-    for (engine, prefix) in [(Engine::Interpreter, "cpu"), (Engine::Simulator, "simulator")] {
-        let can_run = |it: &&Program| prefix == "cpu" || !it.is_beyond_assembler;
+    let engines = [
+        (Engine::Interpreter, "cpu"),
+        (Engine::Native, "native"),
+        (Engine::Simulator, "simulator"),
+    ];
+    for (engine, prefix) in engines {
+        let can_run = |it: &&Program| prefix != "simulator" || !it.is_beyond_assembler;
         for program in programs.iter().filter(can_run).cloned() {
             let name = format!("{prefix}::{}", program.name);
             trials.push(Trial::test(name, move || matches_recording(&program, engine)));
@@ -137,6 +146,7 @@ fn on_cpu_device(program: &Path) -> Command {
     let cache = Path::new(env!("CARGO_TARGET_TMPDIR")).join("programs-cache");
     let mut command = Command::new("timeout");
     command.arg(TIME_LIMIT).arg(program).env("WARPCC_CACHE", cache).env("WARPCC_DEVICE", "cpu");
+    command.env("WARPCC_CPU", "interpret");
     command
 }
 

@@ -2,6 +2,7 @@
 
 mod builtins;
 mod calls;
+mod cases;
 mod faults;
 mod hardware;
 mod modules;

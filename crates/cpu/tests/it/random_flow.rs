@@ -3,6 +3,8 @@
 
 use std::fmt::Write;
 
+use warpcc_cpu::native::Engine;
+
 use crate::{Test, each_thread};
 
 /// `r0` is the fuel that ends every loop, and `r1` gathers the result. `r2` to `r9` keep their
@@ -103,7 +105,9 @@ fn model(blocks: &[Block], id: u32) -> u32 {
 
 #[test]
 fn random_graphs_mean_what_they_do_in_one_thread() {
-    for seed in 0..600 {
+    // Each kernel costs a run of Clang.
+    let seeds = if crate::ENGINE == Engine::Native { 100 } else { 600 };
+    for seed in 0..seeds {
         let mut random = Random(seed);
         let count = 1 + random.below(14);
         let blocks: Vec<_> =

@@ -4,6 +4,8 @@
 mod builtins;
 #[path = "../it/calls.rs"]
 mod calls;
+#[path = "../it/cases.rs"]
+mod cases;
 #[path = "../it/progress.rs"]
 mod progress;
 #[path = "../it/random_flow.rs"]

@@ -4,7 +4,7 @@ use std::fs;
 use std::process::Command;
 
 use rayon::prelude::*;
-use warpcc_fuzz::{Comparison, Kind, Program, Settings, generate, module, shrink};
+use warpcc_fuzz::{Comparison, Kind, Mode, Program, Settings, generate, module, shrink};
 
 fn assert_seeds_pass(seeds: std::ops::Range<u64>, settings: &Settings) {
     let check = |seed| {
@@ -29,6 +29,11 @@ fn so_do_kernels_with_few_registers() {
 #[test]
 fn so_do_unoptimised_kernels() {
     assert_seeds_pass(300..340, &Settings { level: 0, ..Settings::default() });
+}
+
+#[test]
+fn so_does_native_cpu_code() {
+    assert_seeds_pass(0..24, &Settings { mode: Mode::Native, ..Settings::default() });
 }
 
 #[test]

@@ -177,12 +177,13 @@ impl<'a> Lowering<'a> {
 
     /// Tests one index after another, and returns the end for an index that is none of them.
     fn jump_by_table(&self, labels: &[LabelId]) -> Option<End> {
-        let index = self.source(0)?;
         for (number, &label) in labels.iter().enumerate() {
+            // Read anew, because a test may lie outside the loop that holds the one before.
+            let index = self.source(0)?;
             let (matches, next) = (index.is("eq", number as u64), self.builder.block());
             self.builder.end(End::Branch(matches.value, [self.scope.block_at(label), next]), next);
         }
-        self.builder.effect(Op::InvalidTarget, &[index.fit(Ty::I64)]);
+        self.builder.effect(Op::InvalidTarget, &[self.source(0)?.fit(Ty::I64)]);
         Some(End::Exit)
     }
 

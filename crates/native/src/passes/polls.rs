@@ -35,6 +35,7 @@ fn operations(function: &Function, header: BlockId, latch: BlockId) -> impl Iter
 fn only_reads(function: &Function, header: BlockId, latch: BlockId) -> bool {
     let has_barrier =
         function.blocks[header..=latch].iter().any(|it| matches!(it.end, End::Barrier(_)));
+    let changes_nothing = |op: Op| op.is_removable() || matches!(op, Op::Fence { .. });
     let has_state = function.phis(header).next().is_some();
-    !has_barrier && !has_state && operations(function, header, latch).all(Op::is_removable)
+    !has_barrier && !has_state && operations(function, header, latch).all(changes_nothing)
 }

@@ -15,7 +15,7 @@ use warpcc_fuzz::{Settings, generate, module};
 
 use crate::worker::Worker;
 
-/// Tests the assembler with random PTX kernels. Exits with 1 if any fails, and 2 if it cannot run.
+/// Tests a code generator with random PTX kernels. Exits with 1 if any fails, and 2 if it cannot run.
 #[derive(Parser)]
 struct Args {
     #[command(flatten)]
