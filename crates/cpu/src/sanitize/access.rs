@@ -228,6 +228,9 @@ impl Probe<'_, '_> {
 
     /// Whether a lane stores what its place holds once the lanes before it have stored.
     fn is_redundant(&mut self, transfer: &Transfer, registers: &Registers, touch: Touch) -> bool {
+        if transfer.data.is_empty() {
+            return false;
+        }
         let has_same_place = |&lane: &usize| {
             let other = transfer.touch(self.grid, registers, lane);
             (other.space, other.address) == (touch.space, touch.address)
