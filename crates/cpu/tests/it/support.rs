@@ -40,9 +40,10 @@ impl Test {
                 {body}
             }}"
         );
-        let device = device();
+        let device = crate::device();
         let module = device.load(&text).unwrap_or_else(|error| panic!("{error}"));
         let buffer = device.memory().allocate(4 * Self::WORDS as u64, MemoryKind::Device).unwrap();
+        device.memory().note_write(buffer, 4 * Self::WORDS as u64);
         Self { kernel: module.kernel("test").unwrap(), device, buffer }
     }
 
