@@ -5,9 +5,12 @@ use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use warpcc_frontend::Clang;
+use warpcc_frontend::{Clang, eviction};
 
 use super::objects::{Key, NativeObjects};
+
+/// The size above which the least recently used kernels leave the cache.
+const MAX_CACHE_SIZE: u64 = 512 << 20;
 
 /// The code is vectorised already, and as wide as the registers can bear.
 const FLAGS: [&str; 11] = [
@@ -49,7 +52,10 @@ fn cache_path(folder: &Path, key: Key) -> PathBuf {
 
 /// A damaged file counts as missing.
 pub(super) fn cached(folder: &Path, key: Key) -> Option<Vec<u8>> {
-    let objects = NativeObjects::parse(&fs::read(cache_path(folder, key)).ok()?).ok()?;
+    let path = cache_path(folder, key);
+    let objects = NativeObjects::parse(&fs::read(&path).ok()?).ok()?;
+    // A cache that cannot be written serves all the same.
+    let _ = eviction::mark_used(&path);
     objects.get(key).map(<[u8]>::to_vec)
 }
 
@@ -61,5 +67,6 @@ pub(super) fn keep(folder: &Path, key: Key, object: &[u8]) -> io::Result<()> {
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
     file.write_all(&objects.to_bytes())?;
     file.persist(cache_path(folder, key))?;
+    eviction::evict(folder, MAX_CACHE_SIZE);
     Ok(())
 }

@@ -9,6 +9,7 @@
 //! Whatever goes wrong here, the pass goes on without the cache.
 
 mod build;
+pub mod eviction;
 mod leading_includes;
 mod manifest;
 mod scan;

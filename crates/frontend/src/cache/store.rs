@@ -8,23 +8,20 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::thread;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 use twox_hash::XxHash3_128;
 
 use super::Entry;
+use super::eviction::{evict, mark_used, remove};
 use super::manifest::Manifest;
 
 /// The size above which the least recently used files are removed.
 const MAX_SIZE: u64 = 1 << 30;
-/// What each file counts for at least, which bounds their number too.
-const MIN_FILE_SIZE: u64 = 64 << 10;
 /// How long to wait for another builder, which may have been suspended.
 const PATIENCE: Duration = Duration::from_secs(10);
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
-/// How stale a file's time of last use may be, so that most passes write nothing.
-const USE_GRANULARITY: Duration = Duration::from_secs(600);
 
 /// The name of the image in a builder's scratch folder.
 pub(super) const NEW_IMAGE: &str = "image";
@@ -112,48 +109,9 @@ impl Store {
         let entry = self.entry(key, manifest);
         fs::rename(new_image, &entry.image).ok()?;
         fs::rename(new_manifest, &entry.manifest_path).ok()?;
-        self.evict(MAX_SIZE);
+        evict(&self.folder, MAX_SIZE);
         Some(entry)
     }
-
-    /// Removes the least recently used files until the rest fit in `limit` bytes.
-    fn evict(&self, limit: u64) {
-        let items = fs::read_dir(&self.folder).into_iter().flatten().flatten();
-        let mut files: Vec<(SystemTime, u64, PathBuf)> = items
-            .filter_map(|item| {
-                let used = item.metadata().ok()?.modified().ok()?;
-                Some((used, size_of_item(&item.path()).max(MIN_FILE_SIZE), item.path()))
-            })
-            .collect();
-        files.sort_unstable();
-        let mut total = 0;
-        for (_, size, path) in files.into_iter().rev() {
-            total += size;
-            if total > limit {
-                remove(&path);
-            }
-        }
-    }
-}
-
-/// The size of a file, or of the files in a scratch folder.
-fn size_of_item(path: &Path) -> u64 {
-    match fs::read_dir(path) {
-        Ok(items) => items.flatten().filter_map(|item| Some(item.metadata().ok()?.len())).sum(),
-        Err(_) => path.metadata().map_or(0, |file| file.len()),
-    }
-}
-
-/// Failure means that another process was faster, or that the cache is read-only.
-fn remove(path: &Path) {
-    let _ = fs::remove_file(path).or_else(|_| fs::remove_dir_all(path));
-}
-
-fn mark_used(path: &Path) -> io::Result<()> {
-    if path.metadata()?.modified()?.elapsed().is_ok_and(|age| age < USE_GRANULARITY) {
-        return Ok(());
-    }
-    File::open(path)?.set_modified(SystemTime::now())
 }
 
 fn checksum(path: &Path) -> io::Result<u128> {
@@ -170,6 +128,8 @@ fn checksum(path: &Path) -> io::Result<u128> {
 
 #[cfg(test)]
 mod tests {
+    use std::time::SystemTime;
+
     use super::*;
 
     #[test]
@@ -182,7 +142,7 @@ mod tests {
             file.set_modified(SystemTime::now() - Duration::from_secs(hours * 3600)).unwrap();
         }
         mark_used(&store.path("used-again", "lock")).unwrap();
-        store.evict(2 << 20);
+        evict(&store.folder, 2 << 20);
         let kept = ["new", "old", "used-again"].map(|key| store.path(key, "lock").exists());
         assert_eq!(kept, [true, false, true]);
     }
