@@ -123,13 +123,14 @@ fn prepare(container: &[u8], preference: Preference) -> Result<Loadable<'_>> {
     }
     let entries = Fatbin::parse(container).map_err(damaged)?.entries;
     let (candidates, machine) = (allowed_candidates(&entries), current_machine()?);
+    // The CPU device finds native code only in the container, and makes the choice that we would.
+    let has_cpu_code = entries.iter().any(|entry| entry.kind == Kind::Cpu);
+    let wants_container = preference == Preference::Container
+        || (has_cpu_code && driver()?.is_cpu() && !is_ptx_only());
     let reason = match candidates.choose(machine).map(|index| &candidates.entries[index]) {
         // The CPU device runs some PTX of the container in the place of machine code.
         Ok(entry) if entry.kind == Kind::Cubin && driver()?.is_cpu() => return Ok(whole),
-        Ok(entry)
-            if preference == Preference::Container
-                && entry.compression.is_read_by(machine.driver) =>
-        {
+        Ok(entry) if wants_container && entry.compression.is_read_by(machine.driver) => {
             return Ok(whole);
         }
         Ok(entry) => {

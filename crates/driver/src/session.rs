@@ -188,6 +188,9 @@ impl Session {
         if let Some(checks) = self.launch.as_ref().and_then(|launch| launch.checks.as_ref()) {
             command.env("WARPCC_SANITIZE", checks);
         }
+        if self.launch.is_some() && self.options.driver.verbose {
+            command.env("WARPCC_VERBOSE", "1");
+        }
         if self.runs_on_cpu() {
             command.env(os::LIBRARY_PATH_VARIABLE, self.cpu_library_path());
             if env::var_os("WARPCC_DEVICE").is_none_or(|device| device.is_empty()) {

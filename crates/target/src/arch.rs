@@ -14,6 +14,9 @@ pub enum Suffix {
     Family,
 }
 
+/// The GPU that the CPU device resembles, unless it is told to pose as another.
+pub const CPU_DEVICE_ARCH: Arch = Arch::plain(90);
+
 /// An architecture without its `sm_` or `compute_` prefix. Displays as `90a`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Arch {

@@ -17,7 +17,7 @@ mod product_names;
 mod ptx_version;
 mod release;
 
-pub use arch::{Arch, Suffix};
+pub use arch::{Arch, CPU_DEVICE_ARCH, Suffix};
 pub use catalog::{ARCHITECTURES, Architecture};
 pub use entry_points::{LATER_ENTRY_POINTS, OLDEST_DRIVER, first_driver_with};
 pub use floor::{Floor, PtxLimit};

@@ -4,6 +4,7 @@ use std::env;
 use std::io::{self, Write};
 use std::process::{Command, ExitCode, Stdio};
 
+use warpcc_cpu::native::{Engine, NativeConfig};
 use warpcc_driver::assembler::{self, PtxasSearch};
 use warpcc_driver::console::{self, Style};
 use warpcc_driver::host_compiler::HostCompiler;
@@ -50,6 +51,7 @@ pub fn run() -> anyhow::Result<ExitCode> {
     is_sound &= report("Assembler", assemblers())?;
     is_sound &= report("CCCL", cccl())?;
     is_sound &= report("GPU", gpus())?;
+    is_sound &= report("CPU kernels", cpu_kernels())?;
     if is_sound {
         is_sound = report("Trial", trial().unwrap_or_else(|cause| Bad(cause.to_string())))?;
     }
@@ -151,6 +153,26 @@ fn gpus() -> Finding {
         Err(reason) => Absent(format!(
             "{reason}\nprograms use the CPU under `warpcc run`, --multicore or WARPCC_DEVICE=cpu"
         )),
+    }
+}
+
+/// How the CPU device will run a program that was not built with `--multicore`.
+fn cpu_kernels() -> Finding {
+    let config = match NativeConfig::from_environment() {
+        Ok(config) => config,
+        Err(fault) => return Bad(fault),
+    };
+    if config.engine == Engine::Interpret {
+        return Absent("interpreted, as WARPCC_CPU asks\nunset it for native code".into());
+    }
+    let vectors = config.instruction_set.name();
+    match Clang::find() {
+        Ok(_) => Good(format!("native code for {vectors}, compiled at the first launch")),
+        Err(_) => Absent(
+            "without Clang, only programs built with --multicore have native code\n\
+             run `warpcc setup`"
+                .into(),
+        ),
     }
 }
 

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
-use warpcc_binfmt::fatbin::{self, Candidates, Entry, Kind};
+use warpcc_binfmt::fatbin::{self, Candidates, Entry, Kind, ptx_for_cpu};
 use warpcc_binfmt::host::{self, Embedded};
 use warpcc_driver::{console, deliver_copy, map_file};
-use warpcc_target::Machine;
+use warpcc_target::{CPU_DEVICE_ARCH, Machine};
 
 use crate::inspect::size;
 use crate::machines::Machines;
@@ -71,9 +71,13 @@ fn split<'a>(container: &Embedded<'a>, machines: &[Machine]) -> (Vec<Entry<'a>>,
             Err(_) => wanted.extend(candidates.ptx_for(machine)),
         }
     }
+    // CPU code is of no use without the PTX that it was made from.
+    let has_cpu_code = entries.iter().any(|entry| entry.kind == Kind::Cpu);
+    let cpu_source = ptx_for_cpu(entries, CPU_DEVICE_ARCH).filter(|_| has_cpu_code);
     entries.iter().cloned().partition(|entry| {
         let is_this = |&index: &usize| std::ptr::eq(candidates.entries[index].bytes, entry.bytes);
         let is_opaque = !matches!(entry.kind, Kind::Cubin | Kind::Ptx);
-        wanted.is_empty() || is_opaque || wanted.iter().any(is_this)
+        let serves_cpu = cpu_source.is_some_and(|source| std::ptr::eq(source.bytes, entry.bytes));
+        wanted.is_empty() || is_opaque || serves_cpu || wanted.iter().any(is_this)
     })
 }

@@ -30,7 +30,7 @@ build() {
         ;;
     esac
     case $variant in
-    nvcc | nvidia-runtime) "${nvcc[@]}" "$object" -o "$program" ;;
+    nvcc | nvidia-runtime | multicore-nvidia) "${nvcc[@]}" "$object" -o "$program" ;;
     *) g++ "$object" libcudart_static.a -ldl -lpthread -lrt -o "$program" ;;
     esac
 }
@@ -91,7 +91,7 @@ while read -r name variant _; do
 done <cases
 
 for variant in "${!totals[@]}"; do
-    printf '%-15s %d of %d\n' "$variant" "${passes[$variant]:-0}" "${totals[$variant]}"
+    printf '%-16s %d of %d\n' "$variant" "${passes[$variant]:-0}" "${totals[$variant]}"
 done | sort
 echo "$(($(wc -l <cases) - failed)) passed, $failed failed, in $SECONDS s"
 [ "$failed" = 0 ]

@@ -15,8 +15,8 @@ use crate::bundle::Bundle;
 use crate::compilers::{Choice, Compilers};
 use crate::shell::{Run, copy_files};
 
-/// The programs that also run with the other compiler's runtime, unless programs are named.
-/// Between them they use every kind of registration, launch and copy.
+/// The programs that also run with the other compiler's runtime and with `--multicore`, unless
+/// programs are named. Between them they use every kind of registration, launch and copy.
 const CROSSED: [&str; 9] = [
     "bytecode_interpreter",
     "conjugate_gradient",
@@ -65,6 +65,10 @@ enum Variant {
     OurRuntime,
     /// warpcc's object on NVIDIA's runtime
     NvidiaRuntime,
+    /// warpcc's object with CPU code, on warpcc's runtime
+    Multicore,
+    /// The same on NVIDIA's runtime, which shows the CPU code to the driver
+    MulticoreNvidia,
 }
 
 impl Variant {
@@ -77,6 +81,11 @@ impl Variant {
             Self::Ptxas | Self::NvidiaRuntime => Some(vec![sass, "--assembler=ptxas".into()]),
             Self::Native => Some(vec![sass, "--assembler=native".into()]),
             Self::Jit => Some(vec![format!("-arch=compute_{arch}")]),
+            Self::Multicore => Some(vec![sass, "--multicore".into()]),
+            // With no SASS to settle on, the driver has to consider every image.
+            Self::MulticoreNvidia => {
+                Some(vec![format!("-arch=compute_{arch}"), "--multicore".into()])
+            }
         }
     }
 
@@ -99,8 +108,9 @@ impl Args {
         if !self.names.is_empty() {
             return self.names.iter().any(|part| program.name.contains(part));
         }
-        let is_crossed = matches!(variant, Variant::OurRuntime | Variant::NvidiaRuntime);
-        !is_crossed || CROSSED.contains(&program.name.as_str())
+        let runs_all =
+            matches!(variant, Variant::Nvcc | Variant::Ptxas | Variant::Jit | Variant::Native);
+        runs_all || CROSSED.contains(&program.name.as_str())
     }
 }
 

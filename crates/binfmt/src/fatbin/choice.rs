@@ -3,10 +3,18 @@
 
 use std::cell::OnceCell;
 
-use warpcc_target::{CudaVersion, Image, Machine, NoImage, RELEASES, choose_image};
+use warpcc_target::{Arch, CudaVersion, Image, Machine, NoImage, RELEASES, choose_image};
 
 use super::{Entry, Kind};
 use crate::cubin_first_driver;
+
+/// The PTX that the CPU device runs when it resembles `gpu`: what that GPU would take, or else the
+/// least demanding, since it runs any target.
+pub fn ptx_for_cpu<'e, 'a>(entries: &'e [Entry<'a>], gpu: Arch) -> Option<&'e Entry<'a>> {
+    let ptx = || entries.iter().filter(|entry| entry.kind == Kind::Ptx);
+    let fitting = ptx().filter(|entry| entry.arch.ptx_runs_on(gpu));
+    fitting.max_by_key(|entry| entry.arch.number).or_else(|| ptx().min_by_key(|entry| entry.arch))
+}
 
 /// The cubins and the PTX of one container.
 pub struct Candidates<'a> {
@@ -23,7 +31,7 @@ impl<'a> Candidates<'a> {
             let image = match entry.kind {
                 Kind::Cubin => Image::Sass(entry.arch),
                 Kind::Ptx => Image::Ptx(entry.arch, entry.ptx_version?),
-                Kind::Lto | Kind::Other(_) => return None,
+                Kind::Lto | Kind::Cpu | Kind::Other(_) => return None,
             };
             Some((image, entry))
         });

@@ -8,10 +8,10 @@ mod compression;
 mod read;
 mod write;
 
-pub use choice::Candidates;
+pub use choice::{Candidates, ptx_for_cpu};
 pub use compression::{Compression, MAX_IMAGE_SIZE};
 pub use read::{Entry, Fatbin, container_size};
-pub use write::{Image, write};
+pub use write::{Image, with_image, write};
 
 /// The first four bytes of a container.
 pub const MAGIC: u32 = 0xBA55_ED50;
@@ -29,6 +29,8 @@ pub enum Kind {
     Cubin,
     /// NVIDIA's link-time IR, which is opaque to us.
     Lto,
+    /// Native code for the CPU device. The kind is ours, and NVIDIA's readers pass over it.
+    Cpu,
     Other(u16),
 }
 
@@ -38,6 +40,7 @@ impl Kind {
             1 => Self::Ptx,
             2 => Self::Cubin,
             8 => Self::Lto,
+            0x4000 => Self::Cpu,
             other => Self::Other(other),
         }
     }
@@ -47,6 +50,7 @@ impl Kind {
             Self::Ptx => 1,
             Self::Cubin => 2,
             Self::Lto => 8,
+            Self::Cpu => 0x4000,
             Self::Other(code) => code,
         }
     }

@@ -102,6 +102,10 @@ impl<'a> Entry<'a> {
         let kind = Kind::from_code(u16_at(header, field::KIND)?);
         let compression = compression_of(kind, flags);
         let (stored, size) = match compression {
+            Compression::None if kind == Kind::Cpu => {
+                let size = u64_at(header, field::UNCOMPRESSED_SIZE)?.min(payload.len() as u64);
+                (slice(payload, 0, size)?, size)
+            }
             Compression::None => (payload, payload.len() as u64),
             Compression::Lz4 | Compression::Zstd => (
                 slice(payload, 0, u32_at(header, field::COMPRESSED_SIZE)?.into())?,

@@ -4,12 +4,16 @@ use std::borrow::Cow;
 
 use warpcc_target::{Arch, PtxVersion, Suffix};
 
-use super::{Compression, FORMAT_VERSION, HEADER_SIZE, Kind, MAGIC, field, flag};
+use super::{Compression, FORMAT_VERSION, Fatbin, HEADER_SIZE, Kind, MAGIC, field, flag};
+use crate::Error;
 use crate::bytes::{pad_to_eight, put};
 
 const ENTRY_VERSION: u16 = 0x0101;
 /// Where an ELF file keeps its ABI version, which is also a cubin entry's minor version.
 const ELF_ABI_VERSION: usize = 8;
+/// The architecture of CPU code. Readers skip an image for a GPU that they do not know, whereas
+/// cuobjdump stops at architecture 0.
+const NO_GPU: Arch = Arch::plain(9999);
 
 /// An image to put in a container.
 #[derive(Clone, Debug)]
@@ -38,6 +42,11 @@ impl<'a> Image<'a> {
     pub fn cubin(arch: Arch, elf: &'a [u8]) -> Self {
         let abi_version = elf.get(ELF_ABI_VERSION).copied().unwrap_or_default();
         Self::new(Kind::Cubin, arch, (1, abi_version), elf)
+    }
+
+    /// Native code for the CPU device.
+    pub fn cpu(objects: &'a [u8]) -> Self {
+        Self::new(Kind::Cpu, NO_GPU, (0, 0), objects)
     }
 
     fn new(kind: Kind, arch: Arch, version: (u8, u8), data: &'a [u8]) -> Self {
@@ -106,6 +115,10 @@ impl<'a> Image<'a> {
             payload.to_mut().push(0);
         }
         let mut header = self.header();
+        if self.kind == Kind::Cpu {
+            // Unlike PTX and ELF, it cannot be told from the padding that follows.
+            put(&mut header, field::UNCOMPRESSED_SIZE, (payload.len() as u64).to_le_bytes());
+        }
         let mut compression = Compression::None;
         if let Some((compressed, size)) = self.compressed(&payload) {
             put(&mut header, field::COMPRESSED_SIZE, size.to_le_bytes());
@@ -144,6 +157,17 @@ fn append_located(header: &mut Vec<u8>, pair: usize, (length, bytes): (usize, Ve
     put(header, pair + 4, (length as u32).to_le_bytes());
     header.extend(bytes);
     pad_to_eight(header);
+}
+
+/// `container` with one more image, at its end.
+pub fn with_image(mut container: Vec<u8>, image: &Image<'_>) -> Result<Vec<u8>, Error> {
+    let Fatbin { bytes, entries } = Fatbin::parse(&container)?;
+    let header_size = bytes.len() - entries.iter().map(|entry| entry.bytes.len()).sum::<usize>();
+    container.truncate(bytes.len());
+    image.append_to(&mut container);
+    let entries_size = (container.len() - header_size) as u64;
+    put(&mut container, 8, entries_size.to_le_bytes());
+    Ok(container)
 }
 
 /// A container with these images, in this order.

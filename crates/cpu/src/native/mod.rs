@@ -4,6 +4,7 @@
 //! left in a program or in the cache is therefore either the same code or never asked for.
 
 mod compile;
+mod environment;
 mod load;
 mod objects;
 mod supply;
@@ -16,7 +17,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 pub use objects::{DamagedObjects, NativeObjects};
 pub(crate) use supply::NativeKernel;
-pub use supply::{NativeSource, native_sources};
+pub use supply::{NativeSource, NoCode, native_sources};
 pub use warpcc_native::{InstructionSet, Layout, Variant};
 
 use crate::Launch;

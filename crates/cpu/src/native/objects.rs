@@ -40,6 +40,10 @@ impl NativeObjects {
         self.0.insert(key, object);
     }
 
+    pub fn merge(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
     pub fn get(&self, key: Key) -> Option<&[u8]> {
         self.0.get(&key).map(Vec::as_slice)
     }

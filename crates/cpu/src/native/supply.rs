@@ -128,7 +128,8 @@ fn compiled(kernel: &Kernel, variant: Variant) -> Result<Found, Lack> {
     if let Some(object) = cache.as_ref().and_then(|folder| compile::cached(folder, key)) {
         return Ok(Found { generated, object, variant, origin: "from the cache".into() });
     }
-    let clang = CLANG.get_or_init(|| Clang::find().map_err(|error| error.to_string()));
+    let with_cure = |error| format!("{error}; a program built with --multicore needs no Clang");
+    let clang = CLANG.get_or_init(|| Clang::find().map_err(with_cure));
     let began = Instant::now();
     let object = compile::compile(clang.as_ref().map_err(Clone::clone)?, &generated.text)?;
     let mut origin = format!("compiled in {} ms", began.elapsed().as_millis());
@@ -157,6 +158,16 @@ fn load(kernel: &Kernel, found: &Found) -> Result<Code, Lack> {
 /// A kernel of a module, for compiling ahead of time.
 pub struct NativeSource(Kernel);
 
+/// Why compiling a kernel ahead of time gave nothing.
+#[derive(Debug, thiserror::Error)]
+pub enum NoCode {
+    /// The kernel has something that the generator does not take.
+    #[error("{0}")]
+    Refused(String),
+    #[error("{0}")]
+    ClangFailed(String),
+}
+
 /// The kernels of a PTX module.
 pub fn native_sources(ptx: &str) -> Result<Vec<NativeSource>, LoadError> {
     let device = Device::new(Config { memory_capacity: u64::MAX, ..Config::default() });
@@ -175,8 +186,8 @@ impl NativeSource {
     }
 
     /// One variant, as an entry for [`NativeObjects`](super::NativeObjects).
-    pub fn compile(&self, variant: Variant, clang: &Clang) -> Result<(Key, Vec<u8>), String> {
-        let text = self.text(variant)?;
-        Ok((key_of(&text), compile::compile(clang, &text)?))
+    pub fn compile(&self, variant: Variant, clang: &Clang) -> Result<(Key, Vec<u8>), NoCode> {
+        let text = self.text(variant).map_err(NoCode::Refused)?;
+        Ok((key_of(&text), compile::compile(clang, &text).map_err(NoCode::ClangFailed)?))
     }
 }

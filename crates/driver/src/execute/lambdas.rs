@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use warpcc_binfmt::fatbin::Fatbin;
+use warpcc_binfmt::fatbin::{Fatbin, Kind};
 
 use super::fatbin::malformed;
 use crate::console;
@@ -20,7 +20,8 @@ pub fn check(source: &Path, object: &[u8], fatbin: &[u8]) -> Result<()> {
         return Ok(());
     }
     let entries = Fatbin::parse(fatbin).map_err(unreadable)?.entries;
-    let images = entries.iter().map(|entry| Ok(entry.data()?.into_owned()));
+    let for_gpus = entries.iter().filter(|entry| entry.kind != Kind::Cpu);
+    let images = for_gpus.map(|entry| Ok(entry.data()?.into_owned()));
     let images = images.collect::<Result<Vec<_>, _>>().map_err(unreadable)?;
     for (name, readable) in with_lambdas {
         if !images.iter().any(|image| memchr::memmem::find(image, name.as_bytes()).is_some()) {

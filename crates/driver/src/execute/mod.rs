@@ -1,5 +1,7 @@
 //! Running a plan: what each kind of step does.
 
+#[cfg(feature = "cpu-code")]
+mod cpu_code;
 mod edited;
 mod embed;
 mod fatbin;
@@ -50,6 +52,9 @@ pub struct Execution<'a> {
     reports: Vec<OnceLock<Report>>,
     /// For each source, what its passes have said.
     diagnostics: Mutex<HashMap<&'a Path, Diagnostics>>,
+    /// The remarks on CPU code that have been made.
+    #[cfg(feature = "cpu-code")]
+    said: Mutex<std::collections::HashSet<String>>,
 }
 
 impl<'a> Execution<'a> {
@@ -69,6 +74,8 @@ impl<'a> Execution<'a> {
             jobserver,
             reports,
             diagnostics: Mutex::default(),
+            #[cfg(feature = "cpu-code")]
+            said: Mutex::default(),
         }
     }
 
@@ -78,7 +85,7 @@ impl<'a> Execution<'a> {
             fs::create_dir(folder).map_err(Error::file("create", folder))?;
         }
         let limits =
-            schedule::Limits { threads: self.options.driver.threads, jobserver: self.jobserver };
+            schedule::Limits { width: self.options.driver.width(), jobserver: self.jobserver };
         schedule::run(&self.plan.steps, limits, |id| self.run_step(id))?;
 
         let Some(table) = &self.options.driver.time else { return Ok(()) };
@@ -109,6 +116,8 @@ impl<'a> Execution<'a> {
                 }
             }
             Action::Pack { images } => output::write(&step.output, self.pack(step, images)?)?,
+            #[cfg(feature = "cpu-code")]
+            Action::Cpu(action) => output::write(&step.output, self.cpu_code(action)?)?,
             Action::Attach { object, fatbin } => {
                 let source = step.source.as_deref().unwrap_or(object);
                 let shares_kernels = self.options.device.shares_template_kernels;

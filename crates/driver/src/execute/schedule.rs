@@ -3,7 +3,6 @@
 //! Like every job of make's, we own one token from the start, and each further step at the same
 //! time needs one from the jobserver. No step waits for a token while ours is free.
 
-use std::num::NonZero;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::mpsc;
 use std::{io, thread};
@@ -15,8 +14,8 @@ use crate::interrupt;
 use crate::plan::{Step, StepId};
 
 pub struct Limits<'a> {
-    /// Zero or `None`: one step for each core.
-    pub threads: Option<u32>,
+    /// The most steps at once.
+    pub width: usize,
     pub jobserver: Option<&'a Client>,
 }
 
@@ -38,9 +37,7 @@ pub fn run(
     limits: Limits<'_>,
     work: impl Fn(StepId) -> Result<()> + Sync,
 ) -> Result<()> {
-    let cores = || thread::available_parallelism().map_or(1, NonZero::get);
-    let width =
-        limits.threads.filter(|&count| count > 0).map_or_else(cores, |count| count as usize);
+    let width = limits.width;
     let (sender, events) = mpsc::channel();
     let mut tokens = Tokens::new(limits.jobserver.filter(|_| width > 1), sender.clone())?;
     let mut states = vec![State::Waiting; steps.len()];

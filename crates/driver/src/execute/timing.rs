@@ -52,6 +52,8 @@ fn columns(action: &Action) -> (&'static str, Option<&Path>, String) {
         Action::Retarget { ptx, arch, .. } => ("shared pass", Some(ptx), format!("compute_{arch}")),
         Action::Lower { ptx, .. } => ("lowering", Some(ptx), String::new()),
         Action::Pack { .. } => ("fat binary", None, String::new()),
+        #[cfg(feature = "cpu-code")]
+        Action::Cpu(action) => action.columns(),
         Action::Attach { object, .. } => ("attach", Some(object), String::new()),
         Action::Seal { object, .. } => ("attach", Some(object), String::new()),
         Action::Gather { .. } => ("archive search", None, String::new()),

@@ -9,7 +9,9 @@ mod table;
 pub(crate) mod words;
 
 use std::ffi::OsString;
+use std::num::NonZero;
 use std::path::PathBuf;
+use std::thread;
 
 use warpcc_frontend::WarningControl;
 pub use warpcc_frontend::{Dependencies as Headers, Macro};
@@ -179,6 +181,14 @@ pub struct DriverOptions {
     pub run_args: Vec<OsString>,
     pub forward_to_compiler: bool,
     pub forward_to_linker: bool,
+}
+
+impl DriverOptions {
+    /// The most steps that may run at once.
+    pub(crate) fn width(&self) -> usize {
+        let cores = || thread::available_parallelism().map_or(1, NonZero::get);
+        self.threads.filter(|&count| count > 0).map_or_else(cores, |count| count as usize)
+    }
 }
 
 /// Options that ask a question in place of compiling.

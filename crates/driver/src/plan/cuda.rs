@@ -52,7 +52,7 @@ impl Builder<'_> {
             }
             Phase::Fatbin => {
                 let ptx_files = self.ptx_files(unit);
-                self.fatbin(unit, &ptx_files)
+                self.final_fatbin(unit, &ptx_files)
             }
             _ if unit.input.kind.is_image() && !self.is_relocatable_ptx(unit.input) => {
                 self.embed(unit)
@@ -156,7 +156,7 @@ impl Builder<'_> {
     fn object(&mut self, unit: &mut Unit<'_>) -> Result<Made> {
         let ptx_files = self.ptx_files(unit);
         let host = self.pass(unit, Side::Host, Product::Code, "host.o");
-        let fatbin = self.fatbin(unit, &ptx_files)?;
+        let fatbin = self.final_fatbin(unit, &ptx_files)?;
         self.keep(&fatbin);
         Ok(self.attach(unit, host, fatbin))
     }
@@ -195,7 +195,7 @@ impl Builder<'_> {
             }
             Kind::Ptx => {
                 let ptx_files = self.ptx_files(unit);
-                (self.fatbin(unit, &ptx_files)?, ImageKind::Fatbin)
+                (self.final_fatbin(unit, &ptx_files)?, ImageKind::Fatbin)
             }
             Kind::Cubin => (unit.file.clone(), ImageKind::Cubin),
             _ if self.makes_relocatable_code() => {
@@ -232,7 +232,7 @@ impl Builder<'_> {
         Ok(self.step(Some(unit), action, unit.scratch("cubin"), ptx.step))
     }
 
-    pub(super) fn fatbin(&mut self, unit: &Unit<'_>, ptx_files: &PtxFiles) -> Result<Made> {
+    fn fatbin(&mut self, unit: &Unit<'_>, ptx_files: &PtxFiles) -> Result<Made> {
         let mut needs: Vec<_> = ptx_files.iter().filter_map(|(_, ptx)| ptx.step).collect();
         let images = match unit.input.kind {
             Kind::Cubin => vec![Image::Cubin(unit.file.path.clone())],
@@ -244,6 +244,16 @@ impl Builder<'_> {
             }
         }
         Ok(self.step(Some(unit), Action::Pack { images }, unit.scratch("fatbin"), needs))
+    }
+
+    /// The fat binary of code that needs no more linking. Only that can have native CPU code.
+    pub(super) fn final_fatbin(&mut self, unit: &Unit<'_>, ptx_files: &PtxFiles) -> Result<Made> {
+        let fatbin = self.fatbin(unit, ptx_files)?;
+        #[cfg(feature = "cpu-code")]
+        if self.options.device.multicore {
+            return Ok(self.with_cpu_code(unit, fatbin));
+        }
+        Ok(fatbin)
     }
 
     fn images(&mut self, unit: &Unit<'_>, ptx_files: &PtxFiles) -> Result<Vec<Image>> {

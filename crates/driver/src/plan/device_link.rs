@@ -98,9 +98,9 @@ impl Builder<'_> {
         match phase {
             Phase::Ptx => Ok(ptx_files[0].1.clone()),
             Phase::Cubin => self.cubin(&unit, &ptx_files),
-            Phase::Fatbin => self.fatbin(&unit, &ptx_files),
+            Phase::Fatbin => self.final_fatbin(&unit, &ptx_files),
             _ => {
-                let fatbin = self.fatbin(&unit, &ptx_files)?;
+                let fatbin = self.final_fatbin(&unit, &ptx_files)?;
                 self.keep(&fatbin);
                 let host = self.compile_stub(&unit, &stub)?;
                 Ok(self.attach(&unit, host, fatbin))

@@ -4,6 +4,8 @@
 //! step comes after all that it needs, and earlier steps start first.
 
 mod builder;
+#[cfg(feature = "cpu-code")]
+pub mod cpu_code;
 mod cuda;
 mod device_link;
 mod frontend;
@@ -70,6 +72,9 @@ pub enum Action {
     Assemble { ptx: PathBuf, arch: Arch, chain: Vec<Assembler>, on_decline: OnDecline },
     /// Makes a fat binary.
     Pack { images: Vec<Image> },
+    /// A step towards the native code of `--multicore`.
+    #[cfg(feature = "cpu-code")]
+    Cpu(cpu_code::CpuAction),
     /// Puts a fat binary into a host pass's object.
     Attach { object: PathBuf, fatbin: PathBuf },
     /// Makes a relocatable object of a host pass's object and its PTX.
@@ -156,6 +161,8 @@ impl Plan {
                 });
                 format!("-- pack {} into {output}", quote_all(files))
             }
+            #[cfg(feature = "cpu-code")]
+            Action::Cpu(action) => action.describe(&step.output),
             Action::Attach { object, fatbin } => {
                 format!("-- join {} and {} into {output}", quote(object), quote(fatbin))
             }

@@ -8,7 +8,7 @@ use warpcc_cpu::{Device, LoadError};
 use warpcc_target::{Image, Machine, NoImage, choose_image};
 
 use super::code::Module;
-use super::{engine, limits, profile};
+use super::{engine, limits, native, profile};
 
 pub const ELF_MAGIC: &[u8] = b"\x7fELF";
 
@@ -49,9 +49,10 @@ pub fn load(image: &[u8]) -> Result<Module, Refusal> {
     }
     if !image.starts_with(&fatbin::MAGIC.to_le_bytes()) {
         profile::pose().map_or(Ok(()), |machine| admit_ptx(image, machine))?;
-        return load_ptx(image);
+        return load_ptx(image, &[]);
     }
-    let candidates = Candidates::new(Fatbin::parse(image)?.entries);
+    let entries = Fatbin::parse(image)?.entries;
+    let candidates = Candidates::new(entries.iter().cloned());
     if let Some(machine) = profile::pose() {
         let entry = &candidates.entries[candidates.choose(machine).map_err(refusal)?];
         if entry.kind == Kind::Ptx && !entry.compression.is_read_by(machine.driver) {
@@ -59,10 +60,10 @@ pub fn load(image: &[u8]) -> Result<Module, Refusal> {
             return Err(Refusal { status: Status::INVALID_IMAGE, log });
         }
         if entry.kind == Kind::Ptx {
-            return load_ptx(&entry.data()?);
+            return load_ptx(&entry.data()?, &entries);
         }
     }
-    load_ptx(&choose(&candidates.entries)?.data()?)
+    load_ptx(&choose(&candidates.entries)?.data()?, &entries)
 }
 
 fn refusal(reason: NoImage) -> Refusal {
@@ -78,12 +79,8 @@ fn admit_ptx(text: &[u8], machine: Machine) -> Result<(), Refusal> {
     choose_image(&[image], machine.gpu, machine.driver).map(drop).map_err(refusal)
 }
 
-/// The PTX that the GPU we resemble would take, or else the least demanding: we run any target.
 fn choose<'a, 'b>(entries: &'a [Entry<'b>]) -> Result<&'a Entry<'b>, Refusal> {
-    let ptx = || entries.iter().filter(|entry| entry.kind == Kind::Ptx);
-    let fitting = ptx().filter(|entry| entry.arch.ptx_runs_on(limits::arch()));
-    let best = fitting.max_by_key(|entry| entry.arch.number);
-    best.or_else(|| ptx().min_by_key(|entry| entry.arch)).ok_or_else(|| {
+    fatbin::ptx_for_cpu(entries, limits::arch()).ok_or_else(|| {
         let cubins = entries.iter().filter(|entry| entry.kind == Kind::Cubin);
         let names: Vec<String> = cubins.map(|entry| format!("sm_{}", entry.arch)).collect();
         no_ptx(&if names.is_empty() { "none".to_owned() } else { names.join(", ") })
@@ -103,10 +100,13 @@ fn no_ptx(images: &str) -> Refusal {
     Status::NO_IMAGE.into()
 }
 
-fn load_ptx(text: &[u8]) -> Result<Module, Refusal> {
+/// `beside` are the entries of the text's container, where its native code may be.
+fn load_ptx(text: &[u8], beside: &[Entry]) -> Result<Module, Refusal> {
     // Bytes that are not UTF-8 can only be in comments and file names, or are errors anyway.
     let text = String::from_utf8_lossy(text);
-    let loaded = engine()?.load(text.trim_end_matches('\0'));
+    let engine = engine()?;
+    let loaded = engine.load(text.trim_end_matches('\0'));
+    let loaded = loaded.inspect(|module| native::offer(module, beside, &engine.config().native));
     loaded.map(|module| Arc::new(module) as Module).map_err(|error| {
         let status = match error {
             LoadError::InvalidPtx(_) => Status::INVALID_PTX,

@@ -5,9 +5,9 @@ use std::env;
 use std::sync::LazyLock;
 
 use warpcc_abi::{Result, Status, report};
-use warpcc_target::{Arch, CudaVersion, Machine, first_driver_with};
+use warpcc_target::{CPU_DEVICE_ARCH, CudaVersion, Machine, first_driver_with};
 
-const USUAL: Machine = Machine { gpu: Arch::plain(90), driver: CudaVersion::PRESENTED };
+const USUAL: Machine = Machine { gpu: CPU_DEVICE_ARCH, driver: CudaVersion::PRESENTED };
 
 static POSE: LazyLock<Result<Option<Machine>>> = LazyLock::new(|| {
     let request = env::var("WARPCC_DEVICE").unwrap_or_default();

@@ -123,11 +123,12 @@ impl Source<'_> {
 
 impl<'a> Image<'a> {
     fn new(source: Source<'a>, arch: Arch, ptx_version: Option<PtxVersion>) -> Self {
-        let (kind, prefix) = match source.kind() {
-            Kind::Cubin => ("cubin", "sm"),
-            Kind::Ptx => ("ptx", "compute"),
-            Kind::Lto => ("ltoir", "lto"),
-            Kind::Other(_) => ("unknown", "sm"),
+        let (kind, target) = match source.kind() {
+            Kind::Cubin => ("cubin", format!("sm_{arch}")),
+            Kind::Ptx => ("ptx", format!("compute_{arch}")),
+            Kind::Lto => ("ltoir", format!("lto_{arch}")),
+            Kind::Cpu => ("cpu", "x86_64".to_owned()),
+            Kind::Other(_) => ("unknown", format!("sm_{arch}")),
         };
         let (size, stored, compression) = match &source {
             Source::File(_, bytes) => (bytes.len() as u64, *bytes, Compression::None),
@@ -136,7 +137,7 @@ impl<'a> Image<'a> {
         Self {
             number: 0,
             kind,
-            target: format!("{prefix}_{arch}"),
+            target,
             ptx_version: ptx_version.map(|version| version.to_string()),
             size,
             stored_size: stored.len() as u64,
@@ -176,7 +177,7 @@ impl<'a> Image<'a> {
                 let kernels = ptx::kernels(&text).into_iter();
                 kernels.map(|(symbol, size)| Kernel::new(symbol.into(), size as u64)).collect()
             }
-            Kind::Lto | Kind::Other(_) => return Ok(()),
+            Kind::Lto | Kind::Cpu | Kind::Other(_) => return Ok(()),
         };
         kernels.sort_by(|a, b| a.name.cmp(&b.name));
         self.kernels = Some(kernels);

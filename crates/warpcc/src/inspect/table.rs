@@ -31,6 +31,7 @@ fn module_title(module: &Module<'_>, index: usize, count: usize) -> String {
 fn write_image(text: &mut String, image: &Image<'_>) {
     let kind = match &image.ptx_version {
         Some(version) => format!("PTX {version}"),
+        None if image.kind == "cpu" => "CPU code".to_owned(),
         None => image.kind.to_owned(),
     };
     let _ = write!(text, "  image {}: {} {kind}, {}", image.number, image.target, size(image.size));

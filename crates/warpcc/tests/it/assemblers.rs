@@ -115,7 +115,7 @@ fn nvidias_ptxas_fills_each_image() {
     assert_eq!(sandbox.images("kernel.fatbin"), ["sm_75"]);
 
     build("-fatbin kernel.cu -arch=compute_75 -code=sm_80 --multicore");
-    assert_eq!(sandbox.images("kernel.fatbin"), ["sm_80", "compute_75"]);
+    assert_eq!(sandbox.images("kernel.fatbin"), ["sm_80", "compute_75", "cpu"]);
 }
 
 #[test]

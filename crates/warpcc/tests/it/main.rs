@@ -9,6 +9,8 @@ mod endings;
 mod jobs;
 mod libdevice;
 mod linking;
+mod multicore;
+mod native_cache;
 mod neighbours;
 mod nvrtc;
 mod old_targets;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 
 use tempfile::TempDir;
-use warpcc_binfmt::fatbin::{Fatbin, Kind};
+use warpcc_binfmt::fatbin::{Entry, Fatbin, Kind};
 
 pub const WARPCC: &str = env!("CARGO_BIN_EXE_warpcc");
 
@@ -31,9 +31,11 @@ int main(int count, char** arguments) {
 "#;
 
 /// What the caller's shell may have set, and would change the outcome.
-const INHERITED: [&str; 8] = [
+const INHERITED: [&str; 10] = [
     "WARPCC_DEVICE",
     "WARPCC_SANITIZE",
+    "WARPCC_CPU_VECTORS",
+    "WARPCC_VERBOSE",
     "NVCC_PREPEND_FLAGS",
     "NVCC_APPEND_FLAGS",
     "NVCC_CCBIN",
@@ -102,9 +104,13 @@ impl Sandbox {
     /// The images of a `.fatbin` file, such as `sm_80` and `compute_80`.
     pub fn images(&self, name: &str) -> Vec<String> {
         let bytes = self.bytes(name);
-        let prefix = |kind| if kind == Kind::Ptx { "compute" } else { "sm" };
+        let name = |entry: &Entry| match entry.kind {
+            Kind::Cpu => "cpu".to_owned(),
+            Kind::Ptx => format!("compute_{}", entry.arch),
+            _ => format!("sm_{}", entry.arch),
+        };
         let entries = Fatbin::parse(&bytes).unwrap().entries;
-        entries.iter().map(|entry| format!("{}_{}", prefix(entry.kind), entry.arch)).collect()
+        entries.iter().map(name).collect()
     }
 
     /// Any program, run in the sandbox. The cache is shared, since filling it takes seconds.
@@ -116,6 +122,8 @@ impl Sandbox {
         }
         command.env("TMPDIR", self.temporary()).env("WARPCC_PTXAS", "no-such-ptxas");
         command.env("WARPCC_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
+        // Compiling a test's few threads for the CPU would take longer than running them.
+        command.env("WARPCC_CPU", "interpret");
         // Hides any GPU, so that results are the same on every machine.
         command.env("CUDA_VISIBLE_DEVICES", "");
         command
@@ -138,6 +146,15 @@ impl Sandbox {
     /// What a program that was built here prints on the CPU device.
     pub fn run_on_cpu(&self, name: impl AsRef<Path>) -> String {
         self.program(self.path(name)).env("WARPCC_DEVICE", "cpu").succeeds().stdout
+    }
+
+    /// A program that was built here, held to native code on the CPU device. It tells where each
+    /// kernel's code comes from, and has the folder `cache` to itself.
+    pub fn natively(&self, name: &str) -> Command {
+        let mut command = self.program("timeout");
+        command.arg("60").arg(self.path(name)).env("WARPCC_CACHE", self.path("cache"));
+        command.env("WARPCC_DEVICE", "cpu").env("WARPCC_CPU", "native").env("WARPCC_VERBOSE", "1");
+        command
     }
 
     /// The folder that the headers and libraries are unpacked in.

@@ -69,7 +69,7 @@ pub const TARGETS: &[Row] = rows! {
         Value(|o, v| set(&mut o.floor.min_driver, driver(&text(v))));
     "fleet = FILE", "Build for the GPUs and drivers that this file lists",
         Value(|o, v| set(&mut o.fleet, Ok(PathBuf::from(v))));
-    "multicore", "Also embed the CPU device, used when there is no GPU",
+    "multicore", "Also embed CPU code and the CPU device, for when there is no GPU",
         Flag(|o| o.device.multicore = true);
     "list-gpu-code code-ls", "List the sm_N of -arch=all", Flag(|o| o.queries.list_gpu_code = true);
     "list-gpu-arch arch-ls", "List the compute_N of -arch=all",

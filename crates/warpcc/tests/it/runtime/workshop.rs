@@ -66,6 +66,7 @@ impl Workshop {
         let mut command = Command::new(program);
         command.current_dir(self.0.path()).env("WARPCC_CACHE", cache());
         command.env_remove("WARPCC_DEVICE").env_remove("LD_LIBRARY_PATH");
+        command.env("WARPCC_CPU", "interpret").env_remove("WARPCC_VERBOSE");
         command
     }
 
