@@ -1,12 +1,11 @@
 //! `tests/project`, which is written for nvcc, built by each build system and run.
 
-use std::path::Path;
+use std::fs;
 use std::process::Command;
-use std::{env, fs};
 
 use warpcc_testkit::{program, repository, tool};
 
-use super::{nvcc, shared_tree};
+use super::{nvcc, shared_tree, with_path};
 use crate::sandbox::{Expect, Sandbox, assert_has, assert_lacks};
 
 const FIRST: &str = "sum 1488, runtime 13000\n";
@@ -16,14 +15,6 @@ fn project() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.program("cp").arg("-r").arg(repository().join("tests/project/.")).arg(".").succeeds();
     sandbox
-}
-
-/// `command` with the folders of these programs first on its `PATH`.
-fn with_path(mut command: Command, programs: &[&Path]) -> Command {
-    let inherited = env::var_os("PATH").unwrap();
-    let folders = programs.iter().map(|program| program.parent().unwrap().to_owned());
-    command.env("PATH", env::join_paths(folders.chain(env::split_paths(&inherited))).unwrap());
-    command
 }
 
 /// Builds; then again with nothing to do; then again after a header has changed.

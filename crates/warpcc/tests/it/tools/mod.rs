@@ -4,11 +4,14 @@
 
 mod build_systems;
 mod caches;
+mod ci_recipe;
 mod host_compilers;
 mod reproducible;
 mod tree;
 
+use std::env;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::sync::OnceLock;
 
 use crate::sandbox::{Expect, Sandbox};
@@ -25,4 +28,12 @@ fn shared_tree() -> &'static Path {
 
 fn nvcc() -> PathBuf {
     shared_tree().join("bin/nvcc")
+}
+
+/// `command` with the folders of these programs first on its `PATH`.
+fn with_path(mut command: Command, programs: &[&Path]) -> Command {
+    let inherited = env::var_os("PATH").unwrap();
+    let folders = programs.iter().map(|program| program.parent().unwrap().to_owned());
+    command.env("PATH", env::join_paths(folders.chain(env::split_paths(&inherited))).unwrap());
+    command
 }
