@@ -1,7 +1,7 @@
 //! What generated code and the engine agree on.
 //!
 //! A *gang* is the 16 or 32 threads that share vectors. The entry point runs a block's gangs in
-//! turn, each up to its next barrier, until all have ended. For anything else it makes a
+//! turn, each up to its next barrier or pause, until all have ended. For anything else it makes a
 //! [`Request`]. If the engine then has to set lanes aside, it marks the block as disturbed, and from
 //! then on the entry point returns after each gang.
 
@@ -56,6 +56,10 @@ pub struct BlockRecord {
     pub block_size: Cell<[u32; 3]>,
     pub block_index: Cell<[u32; 3]>,
     pub disturbed: Cell<u32>,
+    /// Counts the times that the block's barrier has opened, from 1.
+    pub phase: Cell<u32>,
+    /// Rounds of pauses before the launch has outgrown the cache, and output is to bypass it.
+    pub cached_rounds: Cell<u32>,
 }
 
 #[derive(Default)]
@@ -65,8 +69,10 @@ pub struct GangRecord {
     pub live: Cell<u32>,
     /// The lanes that the running code is in charge of: not those that were set aside.
     pub owned: Cell<u32>,
-    /// Where the lanes go on: zero at the start, and else the number of a barrier.
+    /// Where the lanes go on: zero at the start, and else the number of a barrier or pause.
     pub resume: Cell<u32>,
+    /// The block's phase when the gang last reached its barrier.
+    pub arrived_in: Cell<u32>,
     /// The gang's place in its block.
     pub index: Cell<u32>,
     /// `%tid` of the first lane.

@@ -98,6 +98,8 @@ pub struct Generated {
     pub homes_size: usize,
     /// Whether it has a loop that may wait for another thread.
     pub may_wait: bool,
+    /// The bytes of global memory that each thread streams between two pauses.
+    pub streamed_bytes: u32,
 }
 
 /// Why a kernel has no native code, and where in the PTX text.
@@ -124,5 +126,9 @@ pub fn generate(kernel: &Kernel, variant: Variant) -> Result<Generated, Refusal>
     }
     let may_wait = analysed.iter().any(|it| it.function.has(|op| op == ir::Op::Poll));
     let (text, homes_size) = emit::module(kernel, target, &analysed);
-    Ok(Generated { text, homes_size, may_wait })
+    Ok(Generated { text, homes_size, may_wait, streamed_bytes: analysed[0].streamed_bytes })
+}
+
+pub(crate) fn knob(name: &str) -> u64 {
+    std::env::var(name).map_or(0, |it| it.parse().unwrap())
 }

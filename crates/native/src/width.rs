@@ -16,7 +16,13 @@ pub fn lanes_per_gang(module: &Module, functions: &[FuncId]) -> u32 {
     let needs_warps = bodies.any(|body| {
         body.instructions.iter().any(concerns_warp) || may_rely_on_lockstep(&body.instructions)
     });
-    if needs_warps { WARP } else { HALF_WARP }
+    if needs_warps {
+        WARP
+    } else if crate::knob("LANES") != 0 {
+        crate::knob("LANES") as u32
+    } else {
+        HALF_WARP
+    }
 }
 
 /// Whether it is `__syncthreads()`, which all of the block's threads wait at.

@@ -7,8 +7,8 @@
 use std::any::Any;
 use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU64, fence};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -207,6 +207,8 @@ impl Grid {
         lock(&self.report).working += 1;
         let run = || with_default_environment(|| self.run_blocks(solo_since));
         let result = panic::catch_unwind(AssertUnwindSafe(run));
+        // Native code may have stored past the cache, which only a fence orders.
+        fence(SeqCst);
         let mut report = lock(&self.report);
         self.abandoned.fetch_or(!matches!(result, Ok(Ok(()))), Relaxed);
         match result {

@@ -10,6 +10,7 @@ pub(crate) mod switch;
 mod vector;
 
 use std::ffi::{CString, c_int, c_longlong};
+use std::sync::OnceLock;
 
 pub(crate) use guarded::Guarded;
 pub(crate) use library::library_function;
@@ -35,6 +36,33 @@ pub(crate) fn physical_memory() -> Option<u64> {
     // SAFETY: `sysconf` takes any name and touches no memory of ours.
     let query = |name| u64::try_from(unsafe { libc::sysconf(name) }).ok();
     query(libc::_SC_PHYS_PAGES)?.checked_mul(query(libc::_SC_PAGESIZE)?)
+}
+
+/// The size of the processor's last cache in bytes.
+pub(crate) fn cache_size() -> u64 {
+    const USUAL: u64 = 32 << 20;
+    // SAFETY: as above.
+    let query = || u64::try_from(unsafe { libc::sysconf(libc::_SC_LEVEL3_CACHE_SIZE) }).ok();
+    // A core of a large server has the use of only a part of what is reported.
+    static SIZE: OnceLock<u64> = OnceLock::new();
+    *SIZE.get_or_init(|| query().filter(|&size| size > 0).map_or(USUAL, |size| size.min(USUAL)))
+}
+
+/// Asks for huge pages in as much of a new allocation as they fit. Kernels stride through memory,
+/// and with small pages would spend much of their time on translating addresses.
+pub(crate) fn prefer_huge_pages(start: usize, size: usize) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let (first, end) = (start.next_multiple_of(HUGE_PAGE), (start + size) / HUGE_PAGE * HUGE_PAGE);
+    if first < end {
+        // SAFETY: this advice changes no content. If it is refused, the pages stay small.
+        unsafe {
+            libc::madvise(
+                std::ptr::with_exposed_provenance_mut(first),
+                end - first,
+                libc::MADV_HUGEPAGE,
+            )
+        };
+    }
 }
 
 /// A number with the conversion letter that `printf` is to use for it.

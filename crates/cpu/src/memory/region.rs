@@ -42,6 +42,7 @@ impl Region {
         let layout = Layout::from_size_align(total, ALLOCATOR_ALIGNMENT).ok()?;
         // SAFETY: the layout's size is not zero.
         let block = unsafe { alloc::alloc_zeroed(layout) }.expose_provenance();
+        crate::host::prefer_huge_pages(block, if block == 0 { 0 } else { total });
         (block != 0).then(|| Self {
             allocation: Allocation { base: block.next_multiple_of(alignment) as u64, size, kind },
             span: span as u64,

@@ -71,6 +71,7 @@ pub(crate) struct Code {
     pub lanes: usize,
     pub homes_size: usize,
     pub may_wait: bool,
+    streamed_bytes: u32,
     /// Each module-level variable's address in its own space.
     pub variables: Vec<u64>,
     /// For each function, the instructions that code has asked the interpreter for.
@@ -80,6 +81,13 @@ pub(crate) struct Code {
 }
 
 impl Code {
+    /// How many rounds of pauses a launch takes to stream more than the cache could keep.
+    pub fn cached_rounds(&self, launch: &Launch) -> u32 {
+        let per_block = u64::from(launch.threads_per_block()) * u64::from(self.streamed_bytes);
+        let per_round = launch.blocks().saturating_mul(per_block).max(1);
+        u32::try_from(2 * crate::host::cache_size() / per_round).unwrap_or(u32::MAX)
+    }
+
     /// Whether the launch is likely to be over before another thread could wake.
     pub fn was_brief(&self, launch: &Launch) -> bool {
         launch.blocks() <= self.brief_blocks.load(Relaxed)

@@ -148,6 +148,7 @@ fn load(kernel: &Kernel, found: &Found) -> Result<Code, Lack> {
         machine_code: MachineCode::load(&found.object)?,
         lanes: lanes_of(kernel) as usize,
         homes_size: found.generated.homes_size,
+        streamed_bytes: found.generated.streamed_bytes,
         may_wait: found.generated.may_wait,
         variables: image.ptx.variables.keys().map(|id| image.addresses[id].unwrap_or(0)).collect(),
         singles: bodies.map(places).collect(),

@@ -85,6 +85,10 @@ impl Emitter<'_> {
         }
     }
 
+    fn displaced_origin(&self, access: Access) -> Val {
+        self.offset(&self.origin(access.memory), &int64(i64::from(access.offset) as u64), 1)
+    }
+
     /// The address's shape, unless it varies or has been split.
     fn linear_address(&self, node: &Node, access: Access) -> Option<&Linear> {
         let is_whole = access.addends == 0 && access.scale == 1;
@@ -110,7 +114,7 @@ impl Emitter<'_> {
                 return Pattern::Strided(Stride { start, bytes: 4, holds: None });
             }
             Memory::Local => return Pattern::Scattered,
-            memory => self.offset(&self.origin(memory), &base, 1),
+            _ => self.offset(&self.displaced_origin(access), &base, 1),
         };
         if linear.is_uniform() {
             return Pattern::Uniform(start);
@@ -154,7 +158,7 @@ impl Emitter<'_> {
             return Scatter { base: Some(self.origin(Memory::Local)), indices, scale: 1 };
         }
         if access.memory != Memory::Global {
-            return Scatter { base: Some(self.origin(access.memory)), indices, scale: 1 };
+            return Scatter { base: Some(self.displaced_origin(access)), indices, scale: 1 };
         }
         let (scale, width) = (access.scale, indices.ty.element().bits());
         let (base, indices) = match self.sum_of_addends(node, access) {

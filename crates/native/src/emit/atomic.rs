@@ -65,9 +65,13 @@ impl Emitter<'_> {
             _ => {
                 let scatter = self.scatter(node, access);
                 let indices = scatter.spill(self);
-                self.for_each_lane(|lane| {
-                    atomic.in_lane(lane, &scatter.at(self, &indices.get(self, lane)))
-                });
+                let update =
+                    |lane: &Val| atomic.in_lane(lane, &scatter.at(self, &indices.get(self, lane)));
+                if atomic.is_global {
+                    self.for_each_lane(update);
+                } else {
+                    self.for_each_lane_quickly(update);
+                }
                 None
             }
         };

@@ -49,10 +49,7 @@ impl Emitter<'_> {
     fn resume(&self) {
         let (live, owned) = (offset_of!(GangRecord, live), offset_of!(GangRecord, owned));
         self.mask.replace(self.binary("and", &self.gang_word(live), &self.gang_word(owned)));
-        let entries = self.function.blocks.iter().filter_map(|block| match block.end {
-            End::Barrier(next) => Some(next),
-            _ => None,
-        });
+        let entries = self.function.blocks.iter().filter_map(|block| block.end.resumes_at());
         let entries: Vec<_> = [0].into_iter().chain(entries).collect();
         let cases: String =
             entries.iter().map(|it| format!(" i32 {it}, label %resume{it}")).collect();
@@ -151,14 +148,26 @@ impl Emitter<'_> {
                 self.store(&mask, &self.word_for(Purpose::Returned), Area::Stack);
                 self.jump(&self.others());
             }
+            End::Pause(next) => {
+                self.suspend_if_whole(next);
+                self.go_to(next);
+            }
             End::Barrier(next) => {
-                self.set_gang_field(offset_of!(GangRecord, resume), &int32(next as u32));
-                let live = self.gang_word(offset_of!(GangRecord, live));
-                self.leave_if(&self.compare("eq", &mask, &live), Odds::Likely, "done");
+                let phase = block_field(self, offset_of!(BlockRecord, phase));
+                let phase = self.load(Ty::I32, &phase, Area::Records);
+                self.set_gang_field(offset_of!(GangRecord, arrived_in), &phase);
+                self.suspend_if_whole(next);
                 self.request(Request::Barrier, &int64(next as u64), None);
                 self.jump(&self.others());
             }
         }
+    }
+
+    /// If all living lanes are active, returns so that they later resume at `next`.
+    fn suspend_if_whole(&self, next: BlockId) {
+        self.set_gang_field(offset_of!(GangRecord, resume), &int32(next as u32));
+        let live = self.gang_word(offset_of!(GangRecord, live));
+        self.leave_if(&self.compare("eq", &self.mask(), &live), Odds::Likely, "done");
     }
 
     fn exit(&self, lanes: &Val) {
@@ -209,11 +218,27 @@ impl Emitter<'_> {
         self.analysed.frontiers.may_wait(self.block.get(), target)
     }
 
-    fn incoming(&self, phi: Value) -> Vec<Val> {
-        let variable = |(index, ty)| {
-            self.variable_for(Purpose::Incoming(phi, index), || self.zeroed_variable(ty))
+    /// Whether a phi collects vectors from lanes as they leave a loop. In registers, that would
+    /// burden every iteration.
+    fn collects_leavers(&self, phi: Value) -> bool {
+        let (blocks, position) = (&self.function.blocks, self.function.nodes[phi].block);
+        let leaves = |&from: &BlockId| {
+            let latch = blocks[from].latch.filter(|&latch| latch < position);
+            latch.is_some_and(|latch| self.analysed.frontiers.may_wait(latch, position))
         };
-        self.part_types(phi).into_iter().enumerate().map(variable).collect()
+        self.is_kernel
+            && self.shape(phi).as_linear().is_none()
+            && blocks[position].predecessors.iter().any(leaves)
+    }
+
+    fn incoming(&self, phi: Value) -> (Vec<Val>, Area) {
+        let parts = self.part_types(phi).into_iter().enumerate();
+        let parts = parts.map(|(index, ty)| (Purpose::Incoming(phi, index), ty));
+        if self.collects_leavers(phi) {
+            return (parts.map(|(purpose, ty)| self.home(purpose, ty)).collect(), Area::Homes);
+        }
+        let variable = |(purpose, ty)| self.variable_for(purpose, || self.zeroed_variable(ty));
+        (parts.map(variable).collect(), Area::Stack)
     }
 
     /// Adds lanes, with their values for its phis, to those that wait at `target`.
@@ -227,12 +252,13 @@ impl Emitter<'_> {
                 Some(_) => self.parts(argument),
                 None => vec![self.vector(argument)],
             };
-            for (mut part, variable) in parts.into_iter().zip(self.incoming(phi)) {
+            let (variables, area) = self.incoming(phi);
+            for (mut part, variable) in parts.into_iter().zip(variables) {
                 if joins_others {
-                    let theirs = self.load(part.ty, &variable, Area::Stack);
+                    let theirs = self.load(part.ty, &variable, area);
                     part = self.select(&self.conditions(lanes), &part, &theirs);
                 }
-                self.store(&part, &variable, Area::Stack);
+                self.store(&part, &variable, area);
             }
         }
         let all = if joins_others {
@@ -244,13 +270,16 @@ impl Emitter<'_> {
     }
 
     pub fn take_phi(&self, phi: Value) -> Vec<Val> {
+        let (variables, area) = self.incoming(phi);
         let take = |(ty, variable): (Type, Val)| {
-            let part = self.load(ty, &variable, Area::Stack);
+            let part = self.load(ty, &variable, area);
             // Else the next blend would keep this value alive all the way round an outer loop.
-            self.store(&ty.named("zeroinitializer"), &variable, Area::Stack);
+            if area == Area::Stack {
+                self.store(&ty.named("zeroinitializer"), &variable, area);
+            }
             part
         };
-        self.part_types(phi).into_iter().zip(self.incoming(phi)).map(take).collect()
+        self.part_types(phi).into_iter().zip(variables).map(take).collect()
     }
 
     pub fn call(&self, node: &Node) {

@@ -6,47 +6,77 @@ use cranelift_entity::EntityRef;
 
 use super::lanes::{bits_of, lowest_bit, splat};
 use super::requests::request;
-use super::text::{Area, Odds, Type, Writer, int32};
+use super::text::{Area, Odds, Type, Val, Writer};
 use super::{block_field, gang_field};
 use crate::Kernel;
 use crate::abi::{BlockRecord, ENTRY, FUNCTION_SPACING, GangRecord, Request};
-use crate::ir::{Target, Ty};
+use crate::ir::{End, Function, Op, Target, Ty};
 
 /// What every function but the kernel takes. It returns the lanes that came back.
 pub(super) const PARAMETERS: &str = "ptr %block, ptr %gang, i32 %mask, i32 %arguments";
 
-/// Gives the gangs a turn each, round after round. A round ends with all at a barrier or gone.
-pub(super) fn entry_point() -> String {
+/// Gives the gangs a turn each, round after round. The barrier opens after a round in which none
+/// has paused, for then all that live have reached it.
+pub(super) fn entry_point(kernel: &Function) -> String {
+    let ends = || kernel.blocks.iter().map(|block| block.end);
+    let pauses = ends().any(|end| matches!(end, End::Pause(_)));
+    let suspends = ends().any(|end| end.resumes_at().is_some());
     let w = Writer::default();
     let pointer = |offset| w.load(Type::POINTER, &block_field(&w, offset), Area::Fixed);
-    let live = || w.load(Ty::I32, &gang_field(&w, offset_of!(GangRecord, live)), Area::Records);
-    let (gang, next, survivors) = (
-        Type::POINTER.named("%gang"),
-        w.variable(Type::POINTER),
-        w.zeroed_variable(Ty::I32.into()),
-    );
+    let of_block = |offset| w.load(Ty::I32, &block_field(&w, offset), Area::Records);
+    let of_gang = |offset| w.load(Ty::I32, &gang_field(&w, offset), Area::Records);
+    let (phase, cached_rounds) =
+        (offset_of!(BlockRecord, phase), offset_of!(BlockRecord, cached_rounds));
+    let can_run = || {
+        let lives = w.is_nonzero(&of_gang(offset_of!(GangRecord, live)));
+        let is_free =
+            || w.compare("ne", &of_gang(offset_of!(GangRecord, arrived_in)), &of_block(phase));
+        if pauses { w.binary("and", &lives, &is_free()) } else { lives }
+    };
+    let (gang, next) = (Type::POINTER.named("%gang"), w.variable(Type::POINTER));
+    let [any_lives, any_paused] = [(); 2].map(|()| w.zeroed_variable(Ty::BOOL.into()));
+    let note = |flag: &Val, holds: &Val| {
+        w.store(&w.binary("or", &w.load(Ty::BOOL, flag, Area::Stack), holds), flag, Area::Stack);
+    };
+    let take = |flag: &Val| {
+        let holds = w.load(Ty::BOOL, flag, Area::Stack);
+        w.store(&holds.with(0), flag, Area::Stack);
+        holds
+    };
     w.store(&Type::POINTER.named("%start"), &next, Area::Stack);
     w.jump("turn");
 
     w.start("turn");
     w.line(format_args!("%gang = load ptr, {next}"));
-    w.when(&w.is_nonzero(&live()), Odds::Likely, || {
+    w.when(&can_run(), Odds::Likely, || {
         w.store(&gang, &block_field(&w, offset_of!(BlockRecord, current_gang)), Area::Records);
         w.line(format_args!("call void @f0(ptr %block, ptr %gang)"));
-        let disturbed = block_field(&w, offset_of!(BlockRecord, disturbed));
-        w.leave_if(&w.is_nonzero(&w.load(Ty::I32, &disturbed, Area::Records)), Odds::Rare, "done");
-        let all = w.binary("or", &w.load(Ty::I32, &survivors, Area::Stack), &live());
-        w.store(&all, &survivors, Area::Stack);
+        if suspends || kernel.has(Op::may_wait) {
+            w.leave_if(
+                &w.is_nonzero(&of_block(offset_of!(BlockRecord, disturbed))),
+                Odds::Rare,
+                "done",
+            );
+        }
+        if pauses {
+            note(&any_paused, &can_run());
+        }
     });
+    if suspends {
+        note(&any_lives, &w.is_nonzero(&of_gang(offset_of!(GangRecord, live))));
+    }
     let following = w.advance(&gang, size_of::<GangRecord>());
     w.store(&following, &next, Area::Stack);
     let end = pointer(offset_of!(BlockRecord, end_of_gangs));
     w.leave_if(&w.compare("ne", &following, &end), Odds::Even, "turn");
 
-    let any_left = w.is_nonzero(&w.load(Ty::I32, &survivors, Area::Stack));
-    w.store(&int32(0), &survivors, Area::Stack);
+    let paused = w.resize(&take(&any_paused), Ty::I32, false);
+    let next_phase = w.binary("add", &of_block(phase), &w.binary_with("xor", &paused, 1));
+    w.store(&next_phase, &block_field(&w, phase), Area::Records);
+    let rounds = w.intrinsic("usub.sat", Ty::I32, &[&of_block(cached_rounds), &paused]);
+    w.store(&rounds, &block_field(&w, cached_rounds), Area::Records);
     w.store(&pointer(offset_of!(BlockRecord, first_gang)), &next, Area::Stack);
-    w.branch(&any_left, Odds::Even, "turn", "done");
+    w.branch(&take(&any_lives), Odds::Even, "turn", "done");
     w.start("done");
     w.line(format_args!("ret void"));
     w.finish(&format!("void @{ENTRY}(ptr %block, ptr %start) #0"))

@@ -3,6 +3,7 @@
 use super::Emitter;
 use super::text::{Area, Odds, Type, Val, Writer, int32};
 use super::values::Purpose;
+use crate::InstructionSet;
 use crate::ir::{Ty, Value};
 
 pub(super) fn splat(writer: &Writer, scalar: &Val, lanes: u32) -> Val {
@@ -52,6 +53,11 @@ impl Emitter<'_> {
 
     /// The reverse of [`bits_of`].
     pub fn conditions(&self, mask: &Val) -> Val {
+        // Without mask registers, LLVM would at times move the bits one by one.
+        if !self.has(InstructionSet::Avx512) {
+            let bits = Type::from(Ty::I32).list((0..self.target.lanes).map(|lane| 1 << lane));
+            return self.compare("eq", &self.binary("and", &self.splat(mask), &bits), &bits);
+        }
         let packed = self.resize(mask, Ty::Int(self.target.lanes), false);
         self.cast("bitcast", &packed, self.vector_of(Ty::BOOL))
     }
@@ -59,14 +65,6 @@ impl Emitter<'_> {
     /// The active lanes in which a vector of conditions holds.
     pub fn active_among(&self, conditions: &Val) -> Val {
         self.binary("and", &bits_of(self, conditions), &self.mask())
-    }
-
-    /// The active lanes in which a predicate is true.
-    pub fn lanes_where(&self, predicate: Value) -> Val {
-        match self.uniform(predicate) {
-            Some(holds) => self.select(&holds, &self.mask(), &int32(0)),
-            None => self.active_among(&self.vector(predicate)),
-        }
     }
 
     /// The vector with zeros in the lanes that are not active.
@@ -99,6 +97,19 @@ impl Emitter<'_> {
         self.store(&left, &rest, Area::Stack);
         self.leave_if(&self.is_nonzero(&left), Odds::Even, &again);
     }
+
+    /// The same, with a straight copy of a short `body` for each lane if all are active.
+    pub fn for_each_lane_quickly(&self, body: impl Fn(&Val)) {
+        let all = || {
+            (0..self.target.lanes).for_each(|lane| body(&int32(lane)));
+            Vec::new()
+        };
+        let some = || {
+            self.for_each_lane(&body);
+            Vec::new()
+        };
+        self.choose(&self.is_full(), Odds::Likely, &all, &some);
+    }
 }
 
 /// A vector in memory.
@@ -113,7 +124,9 @@ impl Array {
     }
 
     pub fn get(&self, writer: &Writer, lane: &Val) -> Val {
-        writer.load(self.ty.scalar(), &self.place(writer, lane), Area::Stack)
+        // Volatile, or LLVM would pick the lane out of the vector, which is slower than a load.
+        let (ty, place) = (self.ty.scalar(), self.place(writer, lane));
+        writer.op(ty, format_args!("load volatile {ty}, {place}"))
     }
 
     pub fn set(&self, writer: &Writer, lane: &Val, value: &Val) {

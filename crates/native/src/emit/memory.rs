@@ -1,13 +1,21 @@
 //! Loads and stores: one vector access where lanes follow each other, and else lane by lane.
 
-use super::Emitter;
+use std::mem::offset_of;
+
 use super::address::{Pattern, Scatter, Stride};
-use super::text::{Area, Odds, Type, Val};
+use super::text::{Area, Odds, Type, Val, int32};
+use super::values::Purpose;
+use super::{Emitter, block_field};
 use crate::InstructionSet;
-use crate::ir::{Access, Node, Ty};
+use crate::abi::BlockRecord;
+use crate::ir::{Access, Ty, Value};
+use crate::passes::CACHE_LINE;
 
 /// Loading the elements in between is quicker than a gather, up to every fourth one wanted.
 const MAX_LOAD_STEP: i64 = 4;
+
+/// How many turns ahead a gang asks for memory.
+const PREFETCH_TURNS: u32 = 2;
 
 type Way<'a> = &'a dyn Fn() -> Vec<Val>;
 
@@ -15,6 +23,7 @@ type Way<'a> = &'a dyn Fn() -> Vec<Val>;
 #[derive(Clone, Copy)]
 struct Transfer<'a> {
     emitter: &'a Emitter<'a>,
+    value: Value,
     access: Access,
     element: Ty,
     area: Area,
@@ -29,13 +38,14 @@ impl<'a> std::ops::Deref for Transfer<'a> {
 }
 
 impl Emitter<'_> {
-    fn transfer(&self, node: &Node, access: Access) -> Transfer<'_> {
-        Transfer { emitter: self, access, element: node.ty, area: access.memory.area() }
+    fn transfer(&self, value: Value, access: Access) -> Transfer<'_> {
+        let element = self.type_of(value);
+        Transfer { emitter: self, value, access, element, area: access.memory.area() }
     }
 
     /// One scalar or vector for each element.
-    pub fn load_elements(&self, node: &Node, access: Access) -> Vec<Val> {
-        let transfer = self.transfer(node, access);
+    pub fn load_elements(&self, value: Value, access: Access) -> Vec<Val> {
+        let (transfer, node) = (self.transfer(value, access), &self.function.nodes[value]);
         match self.pattern(node, access, transfer.size()) {
             Pattern::Uniform(pointer) => {
                 let load = |place: Val| self.load(node.ty, &place, transfer.area);
@@ -56,9 +66,10 @@ impl Emitter<'_> {
         }
     }
 
-    pub fn store_elements(&self, node: &Node, access: Access) {
+    pub fn store_elements(&self, value: Value, access: Access) {
+        let node = &self.function.nodes[value];
         let (transfer, values) =
-            (self.transfer(node, access), &node.args[1..=access.count as usize]);
+            (self.transfer(value, access), &node.args[1..=access.count as usize]);
         let vectors = || values.iter().map(|&value| self.vector(value)).collect::<Vec<_>>();
         match self.pattern(node, access, transfer.size()) {
             Pattern::Uniform(pointer) => {
@@ -128,6 +139,7 @@ impl Transfer<'_> {
         if stride.bytes % bytes != 0 || step < count || step > count.max(MAX_LOAD_STEP) {
             return gather();
         }
+        self.prefetch(&stride.start);
         let lanes = i64::from(self.target.lanes);
         let whole = || {
             // Nothing beyond the last lane's elements, where memory may end.
@@ -183,7 +195,7 @@ impl Transfer<'_> {
                 let interleaved = (0..lanes * count).map(|it| it % count * lanes + it / count);
                 all = self.shuffle(&all, &all, interleaved);
             }
-            self.store(&all, &stride.start, self.area);
+            self.store_whole(&all, &stride.start);
             Vec::new()
         };
         let masked = || {
@@ -198,6 +210,50 @@ impl Transfer<'_> {
         };
         let can_mask = count == 1 && (self.access.memory.is_private() || self.has_masked_moves());
         self.dispatch(stride, odds, &whole, can_mask.then_some(&masked), scatter);
+    }
+
+    /// Asks for the memory of a later turn, supposing that the address moves as it last did.
+    fn prefetch(&self, start: &Val) {
+        if !self.access.prefetches || crate::knob("NOPF") != 0 {
+            return;
+        }
+        let last = self.home(Purpose::LastAddress(self.value), Ty::I64.into());
+        let address = self.cast("ptrtoint", start, Ty::I64);
+        let step = self.binary("sub", &address, &self.load(Ty::I64, &last, Area::Homes));
+        self.store(&address, &last, Area::Homes);
+        let ahead = self.offset(start, &step, PREFETCH_TURNS + crate::knob("PFD") as u32);
+        for line in (0..self.size() * self.target.lanes).step_by(CACHE_LINE as usize) {
+            let place = self.advance(&ahead, line as usize);
+            self.line(format_args!("call void @llvm.prefetch({place}, i32 0, i32 3, i32 1)"));
+        }
+    }
+
+    /// Stores the elements of all lanes, past the cache if they fill lines that it could not keep.
+    fn store_whole(&self, all: &Val, start: &Val) {
+        let cached = || {
+            self.prefetch(start);
+            self.store(all, start, self.area);
+            Vec::new()
+        };
+        if !self.access.may_bypass_cache
+            || self.size() * self.target.lanes < CACHE_LINE
+            || crate::knob("NONT") != 0
+        {
+            cached();
+            return;
+        }
+        let bypassing = || {
+            let (alignment, area) = (format_args!("align {CACHE_LINE}"), self.area);
+            self.line(format_args!(
+                "store {all}, {start}, {alignment}, !nontemporal !{{i32 1}}{area}"
+            ));
+            Vec::new()
+        };
+        let rounds = block_field(self, offset_of!(BlockRecord, cached_rounds));
+        let offset =
+            self.binary("and", &self.cast("ptrtoint", start, Ty::I32), &int32(CACHE_LINE - 1));
+        let obstacles = self.binary("or", &self.load(Ty::I32, &rounds, Area::Records), &offset);
+        self.choose(&self.is_zero(&obstacles), Odds::Even, &bypassing, &cached);
     }
 
     /// Where lanes share an address, the highest wins.

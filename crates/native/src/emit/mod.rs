@@ -7,6 +7,7 @@
 mod address;
 mod arithmetic;
 mod atomic;
+mod condition;
 mod control;
 mod entry;
 mod lanes;
@@ -47,8 +48,8 @@ struct Emitter<'a> {
     known: RefCell<FxHashMap<Value, Vec<Val>>>,
     /// The function's variables, by what they are for.
     variables: RefCell<BTreeMap<values::Purpose, Val>>,
-    /// Where each value that outlives a barrier starts in the gang's homes.
-    homes: RefCell<FxHashMap<Value, usize>>,
+    /// Where the variables start that are in the gang's homes.
+    homes: RefCell<BTreeMap<values::Purpose, usize>>,
     homes_size: Cell<usize>,
     /// The blocks that need code which tests whether lanes wait there.
     tested: RefCell<BTreeSet<BlockId>>,
@@ -81,7 +82,7 @@ pub(crate) fn module(kernel: &Kernel, target: Target, functions: &[Analysed]) ->
     if functions.iter().any(|it| it.function.has(|op| op == Op::CallIndirect)) {
         text += &entry::indirect_call(kernel, target);
     }
-    text += &entry::entry_point();
+    text += &entry::entry_point(&functions[0].function);
     text += &attributes(target.variant.instruction_set);
     (text + &text::area_metadata(), homes_size.next_multiple_of(abi::HOMES_ALIGNMENT))
 }
@@ -195,7 +196,7 @@ impl<'a> Emitter<'a> {
                 Op::Interpret { .. } => self.interpreted_row(index, node.ty),
                 _ => self.parts(node.args[0]).swap_remove(index),
             },
-            Op::Load(access) => return self.load_elements(node, access),
+            Op::Load(access) => return self.load_elements(value, access),
             Op::Atomic { .. } => return self.atomic(node, !self.users[value].is_empty()),
             Op::IsGlobal => self.is_global(node.args[0]),
             Op::Reserve => self.reserve(node.args[0]),
@@ -208,16 +209,16 @@ impl<'a> Emitter<'a> {
             }
             Op::PermuteBy => self.permute_by(node),
             _ => {
-                self.effect(node);
+                self.effect(value, node);
                 return Vec::new();
             }
         };
         vec![result]
     }
 
-    fn effect(&self, node: &Node) {
+    fn effect(&self, value: Value, node: &Node) {
         match node.op {
-            Op::Store(access) => self.store_elements(node, access),
+            Op::Store(access) => self.store_elements(value, access),
             Op::Fence { system: true } => self.line(format_args!("fence seq_cst")),
             Op::Fence { .. } => {
                 self.line(format_args!("fence syncscope(\"singlethread\") seq_cst"))

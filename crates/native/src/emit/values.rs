@@ -7,7 +7,7 @@ use std::mem::offset_of;
 
 use super::text::{Area, Type, Val};
 use super::{Emitter, gang_field};
-use crate::abi::GangRecord;
+use crate::abi::{GangRecord, HOMES_ALIGNMENT};
 use crate::ir::{BlockId, Ty, Value};
 use crate::passes::{Linear, Shape, Wrap};
 
@@ -20,6 +20,8 @@ pub(super) enum Purpose {
     Incoming(Value, usize),
     /// The lanes that wait at a block.
     Waiting(BlockId),
+    /// Where an access went in the gang's last turn.
+    LastAddress(Value),
     Returned,
     /// The low bits of global addresses that should have been zero.
     Misaligned,
@@ -59,17 +61,19 @@ impl Emitter<'_> {
                 |(index, ty)| self.variable_for(Purpose::Part(value, index), || self.variable(ty));
             return (types.map(place).collect(), Area::Stack);
         }
-        let start = *self.homes.borrow_mut().entry(value).or_insert_with(|| {
-            let size = match self.shape(value) {
-                Shape::Linear(_) => 8 * types.len(),
-                _ => (self.type_of(value).bytes() * self.target.lanes) as usize,
-            };
-            let start = self.homes_size.get().next_multiple_of(size.next_power_of_two().min(64));
+        (types.map(|(index, ty)| self.home(Purpose::Part(value, index), ty)).collect(), Area::Homes)
+    }
+
+    /// A variable in the gang's homes. Only the kernel's own function may have such.
+    pub fn home(&self, purpose: Purpose, ty: Type) -> Val {
+        let start = *self.homes.borrow_mut().entry(purpose).or_insert_with(|| {
+            let size = (ty.element().bytes() * ty.length.unwrap_or(1)) as usize;
+            let start = self.homes_size.get().next_multiple_of(size.min(HOMES_ALIGNMENT));
             self.homes_size.set(start + size);
             start
         });
         let homes = self.fixed(Type::POINTER, &gang_field(self, offset_of!(GangRecord, homes)));
-        (types.map(|(index, _)| self.advance(&homes, start + 8 * index)).collect(), Area::Homes)
+        self.advance(&homes, start)
     }
 
     pub fn define(&self, value: Value, parts: Vec<Val>) {

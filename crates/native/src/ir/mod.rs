@@ -61,12 +61,14 @@ pub(crate) enum End {
     Return,
     /// The kernel's function returns, and is entered at this block once the barrier opens.
     Barrier(BlockId),
+    /// A jump. If the whole gang is here, the block's other gangs have a turn first.
+    Pause(BlockId),
 }
 
 impl End {
     pub fn successors(&self) -> &[BlockId] {
         match self {
-            Self::Jump(next) | Self::ExitIf(_, next) | Self::Barrier(next) => {
+            Self::Jump(next) | Self::ExitIf(_, next) | Self::Barrier(next) | Self::Pause(next) => {
                 std::slice::from_ref(next)
             }
             Self::Branch(_, targets) => targets,
@@ -76,11 +78,19 @@ impl End {
 
     pub fn successors_mut(&mut self) -> &mut [BlockId] {
         match self {
-            Self::Jump(next) | Self::ExitIf(_, next) | Self::Barrier(next) => {
+            Self::Jump(next) | Self::ExitIf(_, next) | Self::Barrier(next) | Self::Pause(next) => {
                 std::slice::from_mut(next)
             }
             Self::Branch(_, targets) => targets,
             Self::Exit | Self::Return => &mut [],
+        }
+    }
+
+    /// The entry point that it makes of the next block, if any.
+    pub fn resumes_at(self) -> Option<BlockId> {
+        match self {
+            Self::Barrier(next) | Self::Pause(next) => Some(next),
+            _ => None,
         }
     }
 
@@ -149,6 +159,20 @@ impl Function {
 
     pub fn has(&self, test: impl Fn(Op) -> bool) -> bool {
         self.values().any(|value| test(self.nodes[value].op))
+    }
+
+    /// The header and the latch of each loop, inner ones first. The blocks must be in order.
+    pub fn loops(&self) -> impl Iterator<Item = (BlockId, BlockId)> {
+        self.blocks.iter().enumerate().filter_map(|(latch, block)| match block.end {
+            End::Jump(header) if header <= latch => Some((header, latch)),
+            _ => None,
+        })
+    }
+
+    /// What the blocks from `first` to `last` do.
+    pub fn operations(&self, first: BlockId, last: BlockId) -> impl Iterator<Item = Op> {
+        let values = self.blocks[first..=last].iter().flat_map(|block| &block.nodes);
+        values.map(|&value| self.nodes[value].op)
     }
 
     pub fn phis(&self, block: BlockId) -> impl Iterator<Item = Value> {

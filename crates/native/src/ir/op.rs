@@ -108,7 +108,8 @@ pub(crate) enum Memory {
     Local,
 }
 
-/// Where an operation reaches: its first argument times `scale`, plus its last `addends`.
+/// Where an operation reaches: its first argument times `scale`, plus its last `addends`, plus
+/// `offset`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Access {
     pub memory: Memory,
@@ -118,11 +119,25 @@ pub(crate) struct Access {
     /// How a first argument of 32 bits is extended.
     pub signed: bool,
     pub addends: usize,
+    /// Zero in global and in local memory.
+    pub offset: i32,
+    /// See `passes::streams` for these two.
+    pub prefetches: bool,
+    pub may_bypass_cache: bool,
 }
 
 impl Access {
     pub fn new(memory: Memory, count: usize) -> Self {
-        Self { memory, count: count as u32, scale: 1, signed: true, addends: 0 }
+        Self {
+            memory,
+            count: count as u32,
+            scale: 1,
+            signed: true,
+            addends: 0,
+            offset: 0,
+            prefetches: false,
+            may_bypass_cache: false,
+        }
     }
 }
 
@@ -231,6 +246,10 @@ impl Op {
         use Op::*;
         matches!(self, Ballot(_) | Exchange(_) | Poll | Call(_) | CallIndirect)
             || matches!(self, Interpret { kind: Interpreted::Meeting, .. })
+    }
+
+    pub fn access(mut self) -> Option<Access> {
+        self.access_mut().copied()
     }
 
     pub fn access_mut(&mut self) -> Option<&mut Access> {

@@ -28,19 +28,30 @@ fn clamp(x: Term, low: f64, high: f64) -> Term {
     raised.is("ogt", high).select(x.with(high), raised)
 }
 
-fn power_of_two(x: Term) -> Term {
+/// 2^`x` as a fraction from √½ to √2, and a word whose low bits are the exponent.
+fn split_power(x: Term) -> (Term, Term) {
     // Adding this leaves the nearest integer in the low bits.
     const SHIFTER: f64 = (3 << 22) as f64;
-    let x = clamp(x, -252.0, 252.0);
     let shifted = x + SHIFTER;
     let rest = x - (shifted - SHIFTER);
     let taylor = (0..8).rev().map(|n| x.with(LN_2.powi(n as i32) * inverse_factorial(n)));
     let fraction = taylor.reduce(|sum, term| sum.call("fma", &[rest, term])).expect("it has terms");
+    (fraction, shifted.bits() - x.with(SHIFTER).bits())
+}
+
+fn power_of_two(x: Term) -> Term {
+    let (fraction, whole) = split_power(clamp(x, -252.0, 252.0));
     // Two factors, because the power may be beyond the exponent's range.
-    let whole = shifted.bits() - x.with(SHIFTER).bits();
     let half = whole.shift_right(true, 1);
     let [first, second] = [half, whole - half].map(|exponent| ((exponent + 127) << 23).float());
     fraction * first * second
+}
+
+/// With no subnormal result to round, the exponent can simply be added. 2^128 is infinity so.
+pub(super) fn flushed_power_of_two(x: Term) -> Term {
+    let (fraction, whole) = split_power(x.is("olt", 128.0).select(x, 128.0));
+    let normal = x.is("oge", -126.0).select(fraction.bits() + (whole << 23), 0);
+    (normal | x.is_nan().resize(Ty::I32, true)).float()
 }
 
 fn hyperbolic_tangent(x: Term) -> Term {

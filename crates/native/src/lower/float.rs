@@ -5,6 +5,7 @@
 use warpcc_ptx::{Modifier, Opcode, Rounding, Type};
 
 use super::Lowering;
+use super::approximate::flushed_power_of_two;
 use super::moves::{pack, unpack};
 use crate::InstructionSet;
 use crate::ir::{Op, Term, Ty};
@@ -33,9 +34,7 @@ fn odd_sum<'a>(a: Term<'a>, b: Term<'a>) -> Term<'a> {
 
 /// A number wins over a NaN, and -0 is less than +0.
 fn extremum<'a>(greater: bool, a: Term<'a>, b: Term<'a>) -> Term<'a> {
-    let chosen = a.is(if greater { "ogt" } else { "olt" }, b).select(a, b);
-    let of_equals = if greater { a.bits() & b.bits() } else { a.bits() | b.bits() };
-    b.is_nan().select(a, a.is("oeq", b).select(of_equals.float(), chosen))
+    a.call(if greater { "maximumnum" } else { "minimumnum" }, &[b])
 }
 
 impl<'a> Lowering<'a> {
@@ -92,6 +91,9 @@ impl<'a> Lowering<'a> {
     }
 
     fn one_number(&self, sources: &[Term<'a>], ty: Type) -> Option<Term<'a>> {
+        if self.opcode == Opcode::Ex2 && self.flushes() {
+            return Some(self.finish(flushed_power_of_two(sources[0].float()), ty));
+        }
         let numbers = sources.iter().map(|&bits| self.number(bits, ty));
         let numbers: Vec<_> = numbers.collect::<Option<_>>()?;
         let result = match self.has(Modifier::Approx) {

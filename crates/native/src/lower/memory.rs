@@ -17,21 +17,21 @@ impl<'a> Lowering<'a> {
 
     /// Lowers an access to the address in an operand. Of generic addresses, only global ones are
     /// worth code of their own: compilers resolve nearly all of the others.
-    fn access(&self, index: usize, lower: impl FnOnce(Memory, Term<'a>)) -> Option<()> {
+    fn access(&self, index: usize, lower: impl FnOnce(Access, Term<'a>)) -> Option<()> {
         let operand = self.operands.get(index)?.as_address()?;
-        let offset = operand.offset as u64;
-        let (space, address) = match operand.base {
-            Base::Variable(variable) => self.scope.variable(variable, operand.offset),
-            Base::Reg(base) => (self.space(), self.scope.register(base).fit(Ty::I64) + offset),
-            Base::Absolute => (self.space(), self.builder.constant(Ty::I64, offset)),
+        let (space, base) = match operand.base {
+            Base::Variable(variable) => self.scope.variable(variable, 0),
+            Base::Reg(base) => (self.space(), self.scope.register(base).fit(Ty::I64)),
+            Base::Absolute => (self.space(), self.builder.constant(Ty::I64, 0)),
         };
+        let (address, count) = (base + operand.offset as u64, self.units().1);
         let may_tear = self.communicates() && self.vector_width() > 1;
         let is_plain = matches!(self.opcode, Opcode::Ld | Opcode::Ldu | Opcode::St);
         let memory = match space {
             Space::Global | Space::Generic if may_tear => return None,
             Space::Generic => {
                 let (is_global, mut interpreted) = (address.unary(Op::IsGlobal, Ty::BOOL), None);
-                let global = || lower(Memory::Global, address);
+                let global = || lower(Access::new(Memory::Global, count), address);
                 self.builder.branch(is_global, global, || interpreted = self.interpret());
                 return interpreted;
             }
@@ -45,7 +45,13 @@ impl<'a> Lowering<'a> {
             }
             _ => return None,
         };
-        lower(memory, if memory == Memory::Global { address } else { address.fit(Ty::I32) });
+        let access = Access::new(memory, count);
+        match (memory, i16::try_from(operand.offset)) {
+            (Memory::Global, _) => lower(access, address),
+            (Memory::Local, _) | (_, Err(_)) => lower(access, address.fit(Ty::I32)),
+            // Added after the extension to a pointer, an offset costs nothing.
+            (_, Ok(offset)) => lower(Access { offset: offset.into(), ..access }, base.fit(Ty::I32)),
+        }
         Some(())
     }
 
@@ -71,13 +77,13 @@ impl<'a> Lowering<'a> {
     pub fn load(&self) -> Option<()> {
         let destination = self.operands.first().filter(|it| !self.has_wide_register(it))?;
         let (unit, count) = self.units();
-        self.access(1, |memory, address| {
+        self.access(1, |access, address| {
             self.fence_if_communicating();
-            let units: Vec<_> = if memory == Memory::Local {
+            let units: Vec<_> = if access.memory == Memory::Local {
                 let place = |index| address + index * u64::from(unit.bytes());
                 (0..count as u64).map(|index| self.load_local(place(index), unit)).collect()
             } else {
-                let all = address.unary(Op::Load(Access::new(memory, count)), unit);
+                let all = address.unary(Op::Load(access), unit);
                 (0..count).map(|index| all.unary(Op::Part(index), unit)).collect()
             };
             if self.communicates() {
@@ -102,15 +108,15 @@ impl<'a> Lowering<'a> {
         let (unit, count) = self.units();
         let groups = elements.chunks((elements.len() / count).max(1));
         let units: Vec<_> = groups.map(|group| pack(group, unit)).collect();
-        self.access(0, |memory, address| {
+        self.access(0, |access, address| {
             self.fence_if_communicating();
-            if memory == Memory::Local {
+            if access.memory == Memory::Local {
                 for (&value, index) in units.iter().zip(0..) {
                     self.store_local(address + index * u64::from(unit.bytes()), value);
                 }
             } else {
                 let operands = [&[address], units.as_slice()].concat();
-                self.builder.node(Op::Store(Access::new(memory, count)), unit, &operands);
+                self.builder.node(Op::Store(access), unit, &operands);
             }
             self.fence_if_communicating();
         })
@@ -143,9 +149,8 @@ impl<'a> Lowering<'a> {
         let count = if operation == AtomicOp::Cas { 2 } else { 1 };
         let operands = (1..=count).map(|number| self.source(index + number).map(typed));
         let operands: Vec<_> = operands.collect::<Option<_>>()?;
-        self.access(index, |memory, address| {
-            let op =
-                Op::Atomic { access: Access::new(memory, 1), operation, signed: ty.is_signed() };
+        self.access(index, |access, address| {
+            let op = Op::Atomic { access, operation, signed: ty.is_signed() };
             let arguments = [&[address], operands.as_slice()].concat();
             let old = self.builder.node(op, operands[0].ty, &arguments).bits();
             if self.opcode == Opcode::Atom {

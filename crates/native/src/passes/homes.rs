@@ -1,14 +1,14 @@
-//! Finding the values that outlive a barrier.
+//! Finding the values that outlive a barrier or a pause.
 //!
-//! The kernel's function returns at a barrier, so each gang keeps these in memory of its own.
+//! The kernel's function returns there, so each gang keeps these in memory of its own.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 
-use crate::ir::{BlockId, End, Function, Op, Value};
+use crate::ir::{BlockId, Function, Op, Value};
 
 pub(super) fn find(function: &Function) -> EntitySet<Value> {
     let mut homed = EntitySet::new();
-    if !function.blocks.iter().any(|block| matches!(block.end, End::Barrier(_))) {
+    if !function.blocks.iter().any(|block| block.end.resumes_at().is_some()) {
         return homed;
     }
     // For each block, the latest value that was found to be live at its start.
@@ -20,7 +20,7 @@ pub(super) fn find(function: &Function) -> EntitySet<Value> {
                 continue;
             }
             let predecessors = &function.blocks[block].predecessors;
-            if predecessors.iter().any(|&it| matches!(function.blocks[it].end, End::Barrier(_))) {
+            if predecessors.iter().any(|&it| function.blocks[it].end.resumes_at().is_some()) {
                 homed.insert(value);
                 break;
             }

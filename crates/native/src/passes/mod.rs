@@ -7,16 +7,19 @@ mod frontiers;
 mod homes;
 mod nans;
 mod order;
+mod pauses;
 mod polls;
 mod shape;
 mod shapes;
 mod ssa;
+mod streams;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 
 pub(crate) use frontiers::Frontiers;
 pub(crate) use homes::using_blocks;
 pub(crate) use shape::{Linear, Shape, Wrap};
+pub(crate) use streams::CACHE_LINE;
 
 use crate::ir::{Function, Target, Value};
 
@@ -29,6 +32,8 @@ pub(crate) struct Analysed {
     pub frontiers: Frontiers,
     /// The values that outlive a barrier.
     pub homed: EntitySet<Value>,
+    /// By each thread in a turn.
+    pub streamed_bytes: u32,
 }
 
 /// `callees_observe` says whether a call may read what other threads write. An error is the reason
@@ -49,8 +54,15 @@ pub(crate) fn run(
     nans::postpone(&mut function);
     polls::insert(&mut function, is_kernel, callees_observe);
     let (shapes, frontiers) = shapes::analyse(&function, target);
+    let mut streamed_bytes = 0;
+    if is_kernel {
+        if crate::knob("NOPAUSE") == 0 {
+            pauses::insert(&mut function, &shapes);
+        }
+        streamed_bytes = streams::mark(&mut function, &shapes);
+    }
     addressing::split(&mut function, &shapes);
     dead_code::remove(&mut function);
     let homed = homes::find(&function);
-    Ok(Analysed { function, shapes, frontiers, homed })
+    Ok(Analysed { function, shapes, frontiers, homed, streamed_bytes })
 }

@@ -83,7 +83,7 @@ fn reveals(function: &Function, visible: &EntitySet<Value>, user: Value, index: 
         Op::Canonical => false,
         Op::Cast(Cast::Reinterpret) => !function.nodes[user].ty.is_float(),
         Op::Phi | Op::Select | Op::Permute(_) => visible.contains(user),
-        Op::PermuteBy if index == 0 => visible.contains(user),
+        Op::PermuteBy | Op::Exchange(_) if index == 0 => visible.contains(user),
         _ => true,
     }
 }

@@ -107,9 +107,11 @@ impl Arrangement<'_> {
             members.extend(dispatch);
         }
         let latch = self.function.add_block(End::Jump(header));
-        self.redirect(&members, header, latch);
+        // The lanes of an iteration gather here, and may pause on their way to the latch.
+        let gathering = self.function.add_block(End::Jump(latch));
+        self.redirect(&members, header, gathering);
         members.retain(|&block| block != header);
-        [&[header], members.as_slice(), &[latch]].concat()
+        [&[header], members.as_slice(), &[gathering, latch]].concat()
     }
 
     fn redirect(&mut self, blocks: &[BlockId], old: BlockId, new: BlockId) {

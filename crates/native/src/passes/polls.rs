@@ -11,24 +11,15 @@ pub(super) fn insert(function: &mut Function, is_kernel: bool, callees_observe: 
         Op::Call(_) | Op::CallIndirect => callees_observe,
         op => op == Op::Observe,
     };
-    for latch in 0..function.blocks.len() {
-        let End::Jump(header) = function.blocks[latch].end else { continue };
-        if header > latch {
-            continue;
-        }
+    for (header, latch) in function.loops().collect::<Vec<_>>() {
         if only_reads(function, header, latch) {
             let nothing = function.constant(Ty::I32, 0);
             function.append(latch, Op::Observe, Ty::I32, &[nothing]);
         }
-        if operations(function, header, latch).any(observes) {
+        if function.operations(header, latch).any(observes) {
             function.append(latch, Op::Poll, Ty::I32, &[]);
         }
     }
-}
-
-fn operations(function: &Function, header: BlockId, latch: BlockId) -> impl Iterator<Item = Op> {
-    let values = function.blocks[header..=latch].iter().flat_map(|block| &block.nodes);
-    values.map(|&value| function.nodes[value].op)
 }
 
 /// A loop that changes nothing ends only through another thread, even if its loads are plain ones.
@@ -37,5 +28,5 @@ fn only_reads(function: &Function, header: BlockId, latch: BlockId) -> bool {
         function.blocks[header..=latch].iter().any(|it| matches!(it.end, End::Barrier(_)));
     let changes_nothing = |op: Op| op.is_removable() || matches!(op, Op::Fence { .. });
     let has_state = function.phis(header).next().is_some();
-    !has_barrier && !has_state && operations(function, header, latch).all(changes_nothing)
+    !has_barrier && !has_state && function.operations(header, latch).all(changes_nothing)
 }

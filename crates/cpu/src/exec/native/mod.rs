@@ -55,6 +55,8 @@ pub(super) struct NativeBlock {
     code: Arc<Code>,
     records: Rc<Records>,
     gangs: Vec<Gang>,
+    /// What each block starts with in its record.
+    cached_rounds: u32,
     barriers: Barriers,
     scratch: Scratch,
     state: BlockState,
@@ -102,6 +104,7 @@ impl NativeBlock {
             code: Arc::clone(code),
             records: Rc::new(Records { block, gangs: records }),
             gangs,
+            cached_rounds: code.cached_rounds(&grid.launch),
             barriers: Barriers::default(),
             scratch: Scratch::default(),
             state: BlockState::new(shared.region(shared_extent(grid))),
@@ -112,6 +115,8 @@ impl NativeBlock {
     pub fn start(&mut self, number: u64, grid: &Grid) {
         (self.state.number, self.state.coordinates) = (number, coordinates(number, grid));
         self.records.block.block_index.set(self.state.coordinates);
+        self.records.block.phase.set(1);
+        self.records.block.cached_rounds.set(self.cached_rounds);
         if self.records.block.disturbed.replace(0) != 0 {
             self.barriers = Barriers::default();
             self.gangs.iter_mut().for_each(|gang| gang.impatience = 0);
@@ -120,6 +125,7 @@ impl NativeBlock {
             record.live.set(gang.threads);
             record.owned.set(gang.threads);
             record.resume.set(0);
+            record.arrived_in.set(0);
         }
     }
 

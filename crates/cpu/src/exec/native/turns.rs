@@ -19,7 +19,7 @@ type Outcome<T = ()> = Result<T, Box<Fault>>;
 struct Barrier {
     arrived_threads: u32,
     /// A mask of gangs.
-    waiting: u64,
+    waiting: u128,
     ayes: u32,
     noes: u32,
 }
@@ -33,23 +33,22 @@ fn instruction_of<'a>(strand: &Strand, grid: &'a Grid) -> Option<&'a Single> {
 }
 
 impl NativeBlock {
-    /// Makes strands of the gangs as the code left them: those before the one that it stopped in
-    /// have reached the next barrier.
+    /// Makes strands of the gangs as the code left them.
     pub(super) fn take_over(&mut self) {
-        let current = self.current_gang();
-        for gang in 0..self.gangs.len() {
-            self.collect(
-                gang,
-                if gang <= current { State::AT_PLAIN_BARRIER } else { State::Ready },
-            );
-        }
+        (0..self.gangs.len()).for_each(|gang| self.collect(gang));
     }
 
-    /// Makes a strand of the lanes that are in none. Code returns with such only at a barrier.
-    fn collect(&mut self, gang: usize, state: State) {
+    /// Makes a strand of the lanes that are in none. Code leaves such only at an entry point.
+    fn collect(&mut self, gang: usize) {
         let record = &self.records.gangs[gang];
         let mask = record.owned.replace(0) & record.live.get();
+        let has_arrived = record.arrived_in.replace(0) == self.records.block.phase.get();
         if mask != 0 {
+            let state = if has_arrived {
+                State::AT_PLAIN_BARRIER
+            } else {
+                State::Paused { waiting: false }
+            };
             let continuation = Continuation::Entry(record.resume.get());
             self.gangs[gang].strands.push(Strand {
                 mask,
@@ -62,12 +61,12 @@ impl NativeBlock {
     }
 
     /// A mask of the gangs that have not exited.
-    fn living(&self) -> u64 {
+    fn living(&self) -> u128 {
         let gangs = self.gangs.iter().enumerate();
-        gangs.fold(0, |mask, (index, gang)| mask | u64::from(!gang.strands.is_empty()) << index)
+        gangs.fold(0, |mask, (index, gang)| mask | u128::from(!gang.strands.is_empty()) << index)
     }
 
-    fn held(&self) -> u64 {
+    fn held(&self) -> u128 {
         self.barriers.0.iter().fold(0, |mask, barrier| mask | barrier.waiting)
     }
 
@@ -109,7 +108,7 @@ impl NativeBlock {
                 }
                 Continuation::Frames { bytes, .. } => self.execute(gang, Some(bytes), worker)?,
             }
-            self.collect(gang, State::AT_PLAIN_BARRIER);
+            self.collect(gang);
         }
     }
 
@@ -138,7 +137,7 @@ impl NativeBlock {
         barrier.arrived_threads += LANES as u32;
         barrier.ayes += arrival.ayes;
         barrier.noes += arrival.noes;
-        barrier.waiting |= u64::from(arrival.waits) << gang;
+        barrier.waiting |= u128::from(arrival.waits) << gang;
         let is_full = arrival.expected_threads.is_some_and(|it| barrier.arrived_threads >= it);
         if !arrival.waits {
             self.pass(gang, Barrier::default(), worker);
