@@ -72,6 +72,7 @@ impl Context {
 
     pub fn fail(&self, fault: Status) {
         self.fault.get_or_init(|| fault);
+        SCHEDULER.wake_waiters();
     }
 
     pub fn hold_output(&self, printed: &[u8], complaints: &[u8]) {

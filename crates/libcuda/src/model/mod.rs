@@ -20,6 +20,7 @@ pub mod mapping;
 pub mod memory;
 pub mod module;
 mod native;
+mod polling;
 pub mod pool;
 pub mod profile;
 mod sanitizer;

@@ -6,6 +6,9 @@
 //!
 //! Jobs are numbered in the order of submission and wait only for lower numbers, so there are no
 //! cycles.
+//!
+//! Waking a thread takes longer than a small kernel does. So a waiter, and one thread without a job,
+//! poll for a moment before they sleep, and a job wakes sleepers only if one waits for that job.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
@@ -14,6 +17,7 @@ use std::time::Duration;
 
 use warpcc_abi::{Result, Status, catch_panic, lock};
 
+use super::polling::Signal;
 use super::sanitizer;
 
 /// As many jobs as an H100 runs at once.
@@ -65,6 +69,8 @@ struct Job {
     after: Vec<Ticket>,
     /// Taken when the job starts. The job leaves its queue when it ends.
     action: Option<Action>,
+    /// Whether a thread sleeps until its end.
+    is_awaited: bool,
 }
 
 struct State {
@@ -74,6 +80,8 @@ struct State {
     threads: usize,
     /// Threads that are not running a job, and so will look for one.
     free_threads: usize,
+    /// Whether one of those is polling, and so needs no waking.
+    has_poller: bool,
 }
 
 impl State {
@@ -82,6 +90,16 @@ impl State {
             let head = self.queues.get(&ticket.lane).and_then(|queue| queue.front());
             head.is_none_or(|head| head.number > ticket.number)
         })
+    }
+
+    /// Has the end of each ticket's job wake the sleepers.
+    fn await_ends(&mut self, tickets: &[Ticket]) {
+        for ticket in tickets {
+            let Some(queue) = self.queues.get_mut(&ticket.lane) else { continue };
+            if let Ok(index) = queue.binary_search_by_key(&ticket.number, |job| job.number) {
+                queue[index].is_awaited = true;
+            }
+        }
     }
 
     /// The last job of each lane that `matters`.
@@ -107,27 +125,52 @@ impl State {
         Some((ticket, job.action.take()?))
     }
 
-    fn finish(&mut self, ticket: Ticket) {
-        let Some(queue) = self.queues.get_mut(&ticket.lane) else { return };
-        queue.pop_front();
+    /// Returns whether the job was awaited.
+    fn finish(&mut self, ticket: Ticket) -> bool {
+        let Some(queue) = self.queues.get_mut(&ticket.lane) else { return false };
+        let job = queue.pop_front();
         if queue.is_empty() {
             self.queues.remove(&ticket.lane);
         }
+        job.is_some_and(|job| job.is_awaited)
+    }
+
+    /// If the lane is full, the job whose end leaves room for many more.
+    fn halfway_if_full(&self, lane: Lane) -> Option<Ticket> {
+        let queue = self.queues.get(&lane).filter(|queue| queue.len() >= MAX_QUEUE_LENGTH)?;
+        Some(Ticket { lane, number: queue[MAX_QUEUE_LENGTH / 2].number })
     }
 }
+
+type Locked<'a> = MutexGuard<'a, State>;
 
 pub struct Scheduler {
     state: Mutex<State>,
     job_ready: Condvar,
     job_finished: Condvar,
+    /// The same two events, for those who poll.
+    readiness: Signal,
+    endings: Signal,
 }
 
 pub static SCHEDULER: Scheduler = Scheduler::new();
 
 impl Scheduler {
     const fn new() -> Self {
-        let state = State { queues: BTreeMap::new(), submitted: 0, threads: 0, free_threads: 0 };
-        Self { state: Mutex::new(state), job_ready: Condvar::new(), job_finished: Condvar::new() }
+        let state = State {
+            queues: BTreeMap::new(),
+            submitted: 0,
+            threads: 0,
+            free_threads: 0,
+            has_poller: false,
+        };
+        Self {
+            state: Mutex::new(state),
+            job_ready: Condvar::new(),
+            job_finished: Condvar::new(),
+            readiness: Signal::new(),
+            endings: Signal::new(),
+        }
     }
 
     /// The unfinished work that a new job in `lane` would wait for.
@@ -152,21 +195,62 @@ impl Scheduler {
         lock(&self.state).is_done(tickets)
     }
 
-    /// Waits for the tickets, or until a finished job has made `give_up` true.
+    /// Waits for the tickets, or until `give_up`. Whoever makes that true calls `wake_waiters`.
     pub fn wait(&self, tickets: &[Ticket], give_up: impl Fn() -> bool) {
-        let is_over = |state: &State| state.is_done(tickets) || give_up();
-        sanitizer::while_host_waits(|| drop(self.wait_until(is_over)));
+        sanitizer::while_host_waits(|| {
+            let is_over = |state: &State| state.is_done(tickets) || give_up();
+            let state = self.poll(lock(&self.state), &self.endings, is_over);
+            drop(self.sleep(state, tickets, &give_up));
+        });
+    }
+
+    pub fn wake_waiters(&self) {
+        // Under the lock, a waiter has either yet to look or is asleep.
+        let _state = lock(&self.state);
+        self.job_finished.notify_all();
     }
 
     /// Waits until there is no work, and says whether that was within `limit`.
     pub fn drain(&self, limit: Duration) -> bool {
-        let is_busy = |state: &mut State| !state.queues.is_empty();
+        let is_busy = |state: &mut State| {
+            state.await_ends(&state.tails(|_| true));
+            !state.queues.is_empty()
+        };
         let waited = self.job_finished.wait_timeout_while(lock(&self.state), limit, is_busy);
         !waited.unwrap_or_else(PoisonError::into_inner).1.timed_out()
     }
 
-    fn wait_until(&self, condition: impl Fn(&State) -> bool) -> MutexGuard<'_, State> {
-        let waited = self.job_finished.wait_while(lock(&self.state), |state| !condition(state));
+    /// Gives `condition` a moment to come true, looking again whenever `signal` is raised.
+    fn poll<'a>(
+        &'a self,
+        mut state: Locked<'a>,
+        signal: &Signal,
+        condition: impl Fn(&State) -> bool,
+    ) -> Locked<'a> {
+        if condition(&state) {
+            return state;
+        }
+        let Some(deadline) = signal.deadline() else { return state };
+        loop {
+            let seen = signal.count();
+            drop(state);
+            let is_in_time = signal.poll(seen, deadline);
+            state = lock(&self.state);
+            if !is_in_time || condition(&state) {
+                signal.note_outcome(is_in_time);
+                return state;
+            }
+        }
+    }
+
+    fn sleep<'a>(
+        &self,
+        mut state: Locked<'a>,
+        tickets: &[Ticket],
+        give_up: impl Fn() -> bool,
+    ) -> Locked<'a> {
+        state.await_ends(tickets);
+        let waited = self.job_finished.wait_while(state, |it| !it.is_done(tickets) && !give_up());
         waited.unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -177,9 +261,10 @@ impl Scheduler {
         also_after: impl IntoIterator<Item = Ticket>,
         action: impl FnOnce() + Send + 'static,
     ) -> Result<Ticket> {
-        let mut state = self.wait_until(|state| {
-            state.queues.get(&lane).is_none_or(|queue| queue.len() < MAX_QUEUE_LENGTH)
-        });
+        let mut state = lock(&self.state);
+        while let Some(halfway) = state.halfway_if_full(lane) {
+            state = self.sleep(state, &[halfway], || false);
+        }
         // With one thread all work gets done, so only the first must not fail to start.
         if state.threads == 0 {
             self.add_thread(&mut state)?;
@@ -189,7 +274,7 @@ impl Scheduler {
         state.submitted += 1;
         let number = state.submitted;
         let queue = state.queues.entry(lane).or_default();
-        queue.push_back(Job { number, after, action: Some(Box::new(action)) });
+        queue.push_back(Job { number, after, action: Some(Box::new(action)), is_awaited: false });
         self.rouse(&mut state);
         Ok(Ticket { lane, number })
     }
@@ -199,7 +284,9 @@ impl Scheduler {
         if state.ready().is_none() {
             return;
         }
-        if state.free_threads > 0 {
+        if state.has_poller {
+            self.readiness.raise();
+        } else if state.free_threads > 0 {
             self.job_ready.notify_one();
         } else if state.threads < MAX_THREADS {
             // If the system has no thread to spare, the job waits for one of ours.
@@ -232,15 +319,24 @@ impl Scheduler {
             });
             state = lock(&self.state);
             state.free_threads += 1;
-            state.finish(ticket);
-            self.job_finished.notify_all();
+            if state.finish(ticket) {
+                self.job_finished.notify_all();
+            }
+            self.endings.raise();
+            // While another job runs, its kernel may need this core.
+            if !state.has_poller && state.free_threads == state.threads {
+                state.has_poller = true;
+                state = self.poll(state, &self.readiness, |state| state.ready().is_some());
+                state.has_poller = false;
+            }
         }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::sync::{Arc, Barrier};
+    use std::sync::{Arc, Barrier, mpsc};
+    use std::time::Instant;
 
     use proptest::prelude::*;
     use proptest::sample::Index;
@@ -295,6 +391,46 @@ mod tests {
                 prop_assert!(end < log.iter().position(|&job| job == second));
             }
         }
+    }
+
+    #[test]
+    fn a_host_that_overfills_a_stream_waits_and_loses_no_job() {
+        static SCHEDULER: Scheduler = Scheduler::new();
+        let order = Arc::new(Mutex::new(Vec::new()));
+        SCHEDULER.submit(lane(1), None, || thread::sleep(Duration::from_millis(100))).unwrap();
+        for job in 0..3 * MAX_QUEUE_LENGTH {
+            let log = Arc::clone(&order);
+            SCHEDULER.submit(lane(1), None, move || lock(&log).push(job)).unwrap();
+            assert!(job < lock(&order).len() + MAX_QUEUE_LENGTH);
+        }
+        assert!(SCHEDULER.drain(Duration::from_secs(60)));
+        assert!(lock(&order).iter().copied().eq(0..3 * MAX_QUEUE_LENGTH));
+    }
+
+    /// The pauses straddle the time for which threads poll.
+    #[test]
+    fn no_wake_up_is_lost_between_polling_and_sleeping() {
+        static SCHEDULER: Scheduler = Scheduler::new();
+        let pause = |round: u64| {
+            let end = Instant::now() + Duration::from_micros(round * 7 % 100);
+            while Instant::now() < end {}
+        };
+        let host = move |index| {
+            for round in 0..2000 {
+                let ticket = SCHEDULER.submit(lane(index), None, move || pause(round)).unwrap();
+                SCHEDULER.wait(&[ticket], || false);
+                assert!(SCHEDULER.is_done(&[ticket]));
+                pause(round / 3);
+            }
+        };
+        let (sender, ended) = mpsc::channel();
+        thread::spawn(move || {
+            host(3);
+            let other = thread::spawn(move || host(4));
+            host(3);
+            sender.send(other.join().is_ok())
+        });
+        assert_eq!(ended.recv_timeout(Duration::from_secs(120)), Ok(true));
     }
 
     #[test]
