@@ -180,6 +180,10 @@ impl Kernel {
         self.native_code(launch).map(drop)
     }
 
+    pub(crate) fn native(&self) -> &NativeKernel {
+        &self.0.native
+    }
+
     /// The code for a launch, compiled on first use, or `None` if the launch is to be interpreted.
     pub(crate) fn native_code(&self, launch: &Launch) -> Result<Option<&Arc<Code>>, LaunchError> {
         self.0.native.code(self, launch)

@@ -1,6 +1,6 @@
 //! What generated code and the engine agree on.
 //!
-//! A *gang* is the 16 or 32 threads that share vectors. The entry point runs a block's gangs in
+//! A *gang* is the 8 to 64 threads that share vectors. The entry point runs a block's gangs in
 //! turn, each up to its next barrier or pause, until all have ended. For anything else it makes a
 //! [`Request`]. If the engine then has to set lanes aside, it marks the block as disturbed, and from
 //! then on the entry point returns after each gang.
@@ -27,7 +27,7 @@ pub const FUNCTION_SPACING: u64 = 16;
 /// Bytes in a row, which holds a word for each of 32 lanes. Local memory is made of rows.
 pub const ROW_SIZE: usize = 128;
 /// Code may touch this much on either side of shared memory, for lanes that are not active.
-pub const SHARED_MARGIN: usize = 1024;
+pub const SHARED_MARGIN: usize = 2048;
 /// A gang's homes start at a multiple of this.
 pub const HOMES_ALIGNMENT: usize = 64;
 
@@ -35,7 +35,7 @@ pub const HOMES_ALIGNMENT: usize = 64;
 #[derive(Default)]
 #[repr(C)]
 pub struct BlockRecord {
-    /// `extern "C" fn(&BlockRecord, Request, mask: u32, detail: u64, rows: *mut u8) -> u32`.
+    /// `extern "C" fn(&GangRecord, Request, mask: u64, detail: u64, rows: *mut u8) -> u32`.
     /// It returns zero if the lanes of `mask` go on, and else the gang's other lanes do.
     pub request: Cell<u64>,
     /// Where address zero of each state space is.
@@ -48,10 +48,9 @@ pub struct BlockRecord {
     pub code_start: Cell<u64>,
     /// A call that finds the host's stack below this has overflowed it.
     pub stack_limit: Cell<u64>,
-    /// The gangs' records, which follow each other, and the one that runs.
+    /// The gangs' records, which follow each other.
     pub first_gang: Cell<u64>,
     pub end_of_gangs: Cell<u64>,
-    pub current_gang: Cell<u64>,
     pub grid_size: Cell<[u32; 3]>,
     pub block_size: Cell<[u32; 3]>,
     pub block_index: Cell<[u32; 3]>,
@@ -66,9 +65,9 @@ pub struct BlockRecord {
 #[repr(C)]
 pub struct GangRecord {
     /// The lanes that have not exited.
-    pub live: Cell<u32>,
+    pub live: Cell<u64>,
     /// The lanes that the running code is in charge of: not those that were set aside.
-    pub owned: Cell<u32>,
+    pub owned: Cell<u64>,
     /// Where the lanes go on: zero at the start, and else the number of a barrier or pause.
     pub resume: Cell<u32>,
     /// The block's phase when the gang last reached its barrier.

@@ -18,7 +18,7 @@ mod width;
 use rustc_hash::FxHashMap;
 use warpcc_ptx::{FuncId, Module, VarId};
 
-pub use width::lanes_per_gang;
+pub use width::Widths;
 
 /// A kernel, with the places that the engine gives to its variables.
 pub struct Kernel<'a> {
@@ -68,6 +68,8 @@ impl InstructionSet {
 /// What code may assume of the block's shape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Layout {
+    /// As `Aligned`, with gangs as wide as is good for the kernel.
+    Wide,
     /// Rows of the block are whole gangs: `%tid.x` counts up in a gang, and `y` and `z` are fixed.
     Aligned,
     /// Any shape. Each lane reads its coordinates from a table.
@@ -75,12 +77,7 @@ pub enum Layout {
 }
 
 impl Layout {
-    pub const ALL: [Self; 2] = [Self::Aligned, Self::Packed];
-
-    /// The best layout for blocks that are `width` threads wide.
-    pub fn of(width: u32, lanes_per_gang: u32) -> Self {
-        if width.is_multiple_of(lanes_per_gang) { Self::Aligned } else { Self::Packed }
-    }
+    pub const ALL: [Self; 3] = [Self::Wide, Self::Aligned, Self::Packed];
 }
 
 /// One of the ways to compile a kernel.
@@ -94,6 +91,8 @@ pub struct Variant {
 pub struct Generated {
     /// A module that defines [`abi::ENTRY`].
     pub text: String,
+    /// The threads in a gang.
+    pub lanes: u32,
     /// Bytes that each gang needs for the values that outlive a barrier.
     pub homes_size: usize,
     /// Whether it has a loop that may wait for another thread.
@@ -110,25 +109,27 @@ pub struct Refusal {
 }
 
 /// Generates the code of a kernel that the interpreter can run.
-pub fn generate(kernel: &Kernel, variant: Variant) -> Result<Generated, Refusal> {
-    let lanes = lanes_per_gang(kernel.module, kernel.functions);
-    let target = ir::Target { variant, lanes };
-    let lower = |number| lower::function(kernel, target, number);
-    let functions: Vec<_> = (0..kernel.functions.len()).map(lower).collect::<Result<_, _>>()?;
-    let observes = functions[1..].iter().any(|function| function.has(|op| op == ir::Op::Observe));
-
-    let mut analysed = Vec::new();
-    for (function, &id) in functions.into_iter().zip(kernel.functions) {
-        let source = &kernel.module.functions[id];
-        let (offset, outcome) =
-            (source.span.start, passes::run(function, target, source.is_kernel, observes));
-        analysed.push(outcome.map_err(|what| Refusal { offset, what })?);
-    }
-    let may_wait = analysed.iter().any(|it| it.function.has(|op| op == ir::Op::Poll));
-    let (text, homes_size) = emit::module(kernel, target, &analysed);
-    Ok(Generated { text, homes_size, may_wait, streamed_bytes: analysed[0].streamed_bytes })
+pub fn generate(kernel: &Kernel, widths: Widths, variant: Variant) -> Result<Generated, Refusal> {
+    let target = ir::Target { variant, lanes: widths.lanes(variant) };
+    let functions = analyse(kernel, target)?;
+    let (text, homes_size) = emit::module(kernel, target, &functions);
+    Ok(Generated {
+        text,
+        lanes: target.lanes,
+        homes_size,
+        may_wait: functions.iter().any(|it| it.function.has(|op| op == ir::Op::Poll)),
+        streamed_bytes: functions[0].streamed_bytes,
+    })
 }
 
-pub(crate) fn knob(name: &str) -> u64 {
-    std::env::var(name).map_or(0, |it| it.parse().unwrap())
+fn analyse(kernel: &Kernel, target: ir::Target) -> Result<Vec<passes::Analysed>, Refusal> {
+    let lower = |number| lower::function(kernel, target, number);
+    let functions: Vec<_> = (0..kernel.functions.len()).map(lower).collect::<Result<_, _>>()?;
+    let callees_observe = functions[1..].iter().any(|it| it.has(|op| op == ir::Op::Observe));
+    let run_passes = |(function, &id)| {
+        let source: &warpcc_ptx::Function = &kernel.module.functions[id];
+        let outcome = passes::run(function, target, source.is_kernel, callees_observe);
+        outcome.map_err(|what| Refusal { offset: source.span.start, what })
+    };
+    functions.into_iter().zip(kernel.functions).map(run_passes).collect()
 }

@@ -1,28 +1,88 @@
 //! How many threads share vectors.
 //!
-//! Sixteen need fewer registers than 32, diverge less, and fit the rows of a 16 by 16 block. Only a
-//! kernel that cannot tell its warps apart may be run so.
+//! A wide gang spreads the cost of its turn over more threads. A narrow one needs fewer registers,
+//! diverges less, and fits the rows of a 16 by 16 block. Only a kernel that cannot tell its warps
+//! apart may have gangs that are not warps.
 
-use warpcc_ptx::{
-    FuncId, Instruction, Modifier, Module, Opcode, Operand, Semantics, Space, SpecialRegister,
-};
+use warpcc_ptx::{Instruction, Modifier, Opcode, Operand, Semantics, Space, SpecialRegister};
 
-pub(crate) const WARP: u32 = 32;
-const HALF_WARP: u32 = 16;
+use crate::ir::{Field, Memory, Op, Target};
+use crate::passes::{Analysed, pressure};
+use crate::{InstructionSet, Kernel, Layout, Refusal, Variant};
 
-/// The lanes in a gang of the kernel that consists of `functions`.
-pub fn lanes_per_gang(module: &Module, functions: &[FuncId]) -> u32 {
-    let mut bodies = functions.iter().filter_map(|&id| module.functions[id].body.as_ref());
-    let needs_warps = bodies.any(|body| {
-        body.instructions.iter().any(concerns_warp) || may_rely_on_lockstep(&body.instructions)
-    });
-    if needs_warps {
-        WARP
-    } else if crate::knob("LANES") != 0 {
-        crate::knob("LANES") as u32
-    } else {
-        HALF_WARP
+const WARP: u32 = 32;
+/// A kernel is light up to these many operations, and vectors that it holds at once.
+const LIGHT_SIZE: usize = 160;
+const LIGHT_PRESSURE: usize = 5;
+/// Up to this many vectors, a warp's registers are worth their spills.
+const MODERATE_PRESSURE: usize = 10;
+/// From this many on, AVX2's registers hold them best one each.
+const HEAVY_PRESSURE: usize = 18;
+
+/// The lanes that suit a kernel's gangs.
+#[derive(Clone, Copy, Debug)]
+pub struct Widths {
+    wide: u32,
+    narrow: u32,
+    is_heavy: bool,
+}
+
+impl Widths {
+    pub fn of(kernel: &Kernel) -> Result<Self, Refusal> {
+        let bodies =
+            kernel.functions.iter().filter_map(|&id| kernel.module.functions[id].body.as_ref());
+        let codes: Vec<_> = bodies.map(|body| body.instructions.as_slice()).collect();
+        if codes.iter().copied().flatten().any(concerns_warp) {
+            return Ok(Self { wide: WARP, narrow: WARP, is_heavy: false });
+        }
+        let variant = Variant { instruction_set: InstructionSet::Avx2, layout: Layout::Aligned };
+        let functions = crate::analyse(kernel, Target { variant, lanes: WARP })?;
+        let pressure = functions.iter().map(pressure).max().unwrap_or(0);
+        let is_lockstep = codes.into_iter().any(may_rely_on_lockstep);
+        let narrow = if is_lockstep { WARP } else { WARP / 2 };
+        let wide = match pressure {
+            ..=LIGHT_PRESSURE if is_light(&functions[0]) => 2 * WARP,
+            ..=MODERATE_PRESSURE => WARP,
+            _ => narrow,
+        };
+        Ok(Self { wide, narrow, is_heavy: pressure >= HEAVY_PRESSURE && !is_lockstep })
     }
+
+    pub fn lanes(self, variant: Variant) -> u32 {
+        match variant.layout {
+            Layout::Packed => self.narrow,
+            _ if self.is_heavy && variant.instruction_set < InstructionSet::Avx512 => WARP / 4,
+            // It leaves more to the interpreter, whose rows have 32 lanes.
+            Layout::Wide if variant.instruction_set == InstructionSet::Baseline => self.narrow,
+            Layout::Wide => self.wide,
+            Layout::Aligned => self.narrow,
+        }
+    }
+
+    /// The layouts that can run blocks `width` threads wide, the best first.
+    pub fn layouts(
+        self,
+        instruction_set: InstructionSet,
+        width: u32,
+    ) -> impl Iterator<Item = Layout> {
+        let lanes = move |layout| self.lanes(Variant { instruction_set, layout });
+        Layout::ALL.into_iter().filter(move |&layout| match layout {
+            Layout::Wide if lanes(layout) == lanes(Layout::Aligned) => false,
+            Layout::Wide | Layout::Aligned => width.is_multiple_of(lanes(layout)),
+            Layout::Packed => true,
+        })
+    }
+}
+
+/// Whether a gang may be wider than a warp. It must need no rows, which have 32 lanes, and it is
+/// seldom of use in blocks of two dimensions.
+fn is_light(Analysed { function, .. }: &Analysed) -> bool {
+    let needs_warp_size = |op: Op| {
+        op.may_wait()
+            || op.access().is_some_and(|access| access.memory == Memory::Local)
+            || matches!(op, Op::Interpret { .. } | Op::Observe | Op::Field(Field::FirstThread(1..)))
+    };
+    function.values().count() <= LIGHT_SIZE && !function.has(needs_warp_size)
 }
 
 /// Whether it is `__syncthreads()`, which all of the block's threads wait at.
@@ -48,18 +108,18 @@ fn concerns_warp(instruction: &Instruction) -> bool {
         Shfl | Vote | Match | Redux | Elect | BarWarp | Activemask => true,
         Mma | WmmaMma | WmmaLoad | WmmaStore | Ldmatrix | Stmatrix | Movmatrix => true,
         Bar | Barrier => !is_plain_barrier(instruction),
-        // Code from before `__syncwarp` passes values between lanes through volatile memory.
-        Ld | St => instruction.semantics() == Some(Semantics::Volatile),
         _ => instruction.operands.iter().flat_map(Operand::elements).any(names_lane),
     }
 }
 
 /// Whether shared memory is read after a write with no barrier between. If that passes a value
-/// between lanes it is a race, but one that works on a GPU.
+/// between lanes it is a race, but one that works on a GPU. Code from before `__syncwarp` does
+/// the same through any volatile memory.
 fn may_rely_on_lockstep(instructions: &[Instruction]) -> bool {
     let mut has_written = false;
     for instruction in instructions {
         match (instruction.opcode, instruction.space()) {
+            _ if instruction.semantics() == Some(Semantics::Volatile) => return true,
             (Opcode::Bar | Opcode::Barrier, _) => has_written = false,
             (Opcode::St, Space::Shared) => has_written = true,
             (Opcode::Ld, Space::Shared) if has_written => return true,

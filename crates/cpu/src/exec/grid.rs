@@ -152,7 +152,7 @@ impl Grid {
         let parameters = Region::private(PARAMETER_START.into(), size);
         parameters.write(PARAMETER_START.into(), bytes);
         let native = kernel.native_code(launch).expect("the launch was checked").cloned();
-        let lanes = native.as_ref().map_or(LANES, |code| code.lanes);
+        let lanes = native.as_ref().map_or(LANES, |code| code.lanes.min(LANES));
         Self {
             native,
             kernel: kernel.clone(),

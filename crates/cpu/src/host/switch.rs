@@ -21,8 +21,10 @@ const GUARD_SIZE: usize = 64 << 10;
 
 /// A request, as the engine gets it.
 pub(crate) struct Call<'a> {
+    /// The address of the gang's record.
+    pub gang: u64,
     pub request: Request,
-    pub mask: u32,
+    pub mask: u64,
     pub detail: u64,
     /// All the frames of the code, for [`Start::Frames`].
     pub frames: &'a mut [u8],
@@ -105,9 +107,9 @@ pub(crate) unsafe fn run(start: Start, serve: &mut dyn FnMut(Call) -> Reply) -> 
 struct Answer(Reply, usize);
 
 extern "C" fn serve(
-    _: usize,
+    gang: u64,
     request: Request,
-    mask: u32,
+    mask: u64,
     detail: u64,
     rows: usize,
     bottom: usize,
@@ -117,7 +119,7 @@ extern "C" fn serve(
     let (first, size) = (ptr::with_exposed_provenance_mut(bottom), session.top - bottom);
     // SAFETY: these are the frames of the code that waits for us. Our own lie below them.
     let frames = unsafe { slice::from_raw_parts_mut(first, size) };
-    let call = Call { request, mask, detail, frames, rows: rows.wrapping_sub(bottom) };
+    let call = Call { gang, request, mask, detail, frames, rows: rows.wrapping_sub(bottom) };
     // A crash from here on is not the kernel's. There was none before, or we would not be here.
     let _ = crash::leave_native();
     let reply = panic::catch_unwind(AssertUnwindSafe(|| (session.serve)(call)));

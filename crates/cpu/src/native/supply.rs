@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use warpcc_frontend::Clang;
-use warpcc_native::{Generated, InstructionSet, Layout, Variant, lanes_per_gang};
+use warpcc_native::{Generated, InstructionSet, Layout, Refusal, Variant, Widths};
 
 use super::load::MachineCode;
 use super::objects::{Key, key_of};
@@ -26,12 +26,15 @@ impl From<String> for Lack {
     }
 }
 
-/// The native code of one kernel, for each layout that a launch has needed.
+/// The native code of one kernel.
 #[derive(Default)]
 pub(crate) struct NativeKernel {
-    lanes: OnceLock<u32>,
-    codes: [OnceLock<Result<Arc<Code>, Lack>>; Layout::ALL.len()],
+    widths: OnceLock<Result<Widths, Lack>>,
+    /// By the largest power of two, up to the widest gang, that divides the block's width.
+    codes: [OnceLock<Result<Arc<Code>, Lack>>; WIDTH_CLASSES],
 }
+
+const WIDTH_CLASSES: usize = 7;
 
 impl NativeKernel {
     /// The code for a launch, or `None` if it is to be interpreted.
@@ -44,8 +47,8 @@ impl NativeKernel {
         if config.native.engine == Engine::Interpret || config.sanitize.is_on() {
             return Ok(None);
         }
-        let layout = Layout::of(launch.block[0], *self.lanes.get_or_init(|| lanes_of(kernel)));
-        match self.codes[layout as usize].get_or_init(|| obtain(kernel, layout)) {
+        let class = (launch.block[0].trailing_zeros() as usize).min(WIDTH_CLASSES - 1);
+        match self.codes[class].get_or_init(|| obtain(kernel, 1 << class)) {
             Ok(code) => Ok(Some(code)),
             Err(_) if config.native.engine == Engine::Auto => Ok(None),
             Err(Lack { line, what }) => Err(LaunchError::Unsupported {
@@ -57,11 +60,11 @@ impl NativeKernel {
     }
 }
 
-fn lanes_of(kernel: &Kernel) -> u32 {
-    lanes_per_gang(&kernel.image().ptx, &kernel.footprint().functions)
-}
-
-fn generate(kernel: &Kernel, variant: Variant) -> Result<Generated, Lack> {
+/// Hands the kernel to a function of the generator.
+fn with_source<T>(
+    kernel: &Kernel,
+    work: impl FnOnce(&warpcc_native::Kernel) -> Result<T, Refusal>,
+) -> Result<T, Lack> {
     let (image, footprint) = (kernel.image(), kernel.footprint());
     let frame = |&id| stack_frame(&image.ptx, &image.ptx.functions[id]);
     let source = warpcc_native::Kernel {
@@ -71,8 +74,16 @@ fn generate(kernel: &Kernel, variant: Variant) -> Result<Generated, Lack> {
         addresses: &footprint.addresses,
         address_taken: &image.address_taken,
     };
-    let generated = warpcc_native::generate(&source, variant);
-    generated.map_err(|refusal| Lack { line: image.line(refusal.offset), what: refusal.what })
+    work(&source).map_err(|refusal| Lack { line: image.line(refusal.offset), what: refusal.what })
+}
+
+fn widths(kernel: &Kernel) -> Result<Widths, Lack> {
+    kernel.native().widths.get_or_init(|| with_source(kernel, Widths::of)).clone()
+}
+
+fn generate(kernel: &Kernel, variant: Variant) -> Result<Generated, Lack> {
+    let widths = widths(kernel)?;
+    with_source(kernel, |source| warpcc_native::generate(source, widths, variant))
 }
 
 /// An object, and the words that tell the user of it.
@@ -83,19 +94,25 @@ struct Found {
     origin: String,
 }
 
-fn obtain(kernel: &Kernel, layout: Layout) -> Result<Arc<Code>, Lack> {
+/// Code for blocks whose width is a multiple of `width`.
+fn obtain(kernel: &Kernel, width: u32) -> Result<Arc<Code>, Lack> {
     let config = &kernel.image().device.config().native;
-    let best = Variant { instruction_set: config.instruction_set, layout };
-    let found = embedded(kernel, best).map_or_else(|| compiled(kernel, best), Ok);
+    let found = widths(kernel).and_then(|widths| {
+        let sets = InstructionSet::ALL.into_iter().rev().filter(|&it| it <= config.instruction_set);
+        let variants_for = |instruction_set| {
+            let layouts = widths.layouts(instruction_set, width);
+            layouts.map(move |layout| Variant { instruction_set, layout })
+        };
+        let variants: Vec<_> = sets.flat_map(variants_for).collect();
+        embedded(kernel, &variants).map_or_else(|| compiled(kernel, variants[0]), Ok)
+    });
     let loaded = found.and_then(|found| Ok((load(kernel, &found)?, found)));
     if let Some(log) = config.log {
         let name = warpcc_ptx::readable_name(&kernel.info().name);
         log(&match &loaded {
-            Ok((_, Found { variant, origin, .. })) => {
-                format!(
-                    "{name} runs as native code for {}, {origin}",
-                    variant.instruction_set.name()
-                )
+            Ok((code, Found { variant, origin, .. })) => {
+                let (set, lanes) = (variant.instruction_set.name(), code.lanes);
+                format!("{name} runs as native code for {set}, {origin}, {lanes} threads at a time")
             }
             Err(Lack { line: 0, what }) => format!("{name} has no native code: {what}"),
             Err(Lack { line, what }) => {
@@ -106,15 +123,10 @@ fn obtain(kernel: &Kernel, layout: Layout) -> Result<Arc<Code>, Lack> {
     loaded.map(|(code, _)| Arc::new(code))
 }
 
-/// The best variant in the program that can stand in for `best`.
-fn embedded(kernel: &Kernel, best: Variant) -> Option<Found> {
+/// The first of the variants that the program has.
+fn embedded(kernel: &Kernel, variants: &[Variant]) -> Option<Found> {
     let objects = kernel.image().native_objects.get().filter(|objects| !objects.is_empty())?;
-    let sets = InstructionSet::ALL.into_iter().rev().filter(|&it| it <= best.instruction_set);
-    let layouts = &Layout::ALL[best.layout as usize..];
-    let mut variants = sets.flat_map(|instruction_set| {
-        layouts.iter().map(move |&layout| Variant { instruction_set, layout })
-    });
-    variants.find_map(|variant| {
+    variants.iter().find_map(|&variant| {
         let generated = generate(kernel, variant).ok()?;
         let object = objects.get(key_of(&generated.text))?.to_vec();
         Some(Found { generated, object, variant, origin: "built in".into() })
@@ -146,7 +158,7 @@ fn load(kernel: &Kernel, found: &Found) -> Result<Code, Lack> {
         |body: &warpcc_ptx::Body| body.instructions.iter().map(|_| OnceLock::new()).collect();
     Ok(Code {
         machine_code: MachineCode::load(&found.object)?,
-        lanes: lanes_of(kernel) as usize,
+        lanes: found.generated.lanes as usize,
         homes_size: found.generated.homes_size,
         streamed_bytes: found.generated.streamed_bytes,
         may_wait: found.generated.may_wait,
@@ -178,6 +190,15 @@ pub fn native_sources(ptx: &str) -> Result<Vec<NativeSource>, LoadError> {
 impl NativeSource {
     pub fn name(&self) -> &str {
         &self.0.info().name
+    }
+
+    /// Whether any launch would take this variant rather than one of another layout.
+    pub fn needs(&self, Variant { instruction_set, layout }: Variant) -> bool {
+        let any_width = 1 << (WIDTH_CLASSES - 1);
+        let is_listed =
+            |widths: Widths| widths.layouts(instruction_set, any_width).any(|it| it == layout);
+        // Compiling it then gives the reason.
+        widths(&self.0).map_or(layout != Layout::Wide, is_listed)
     }
 
     /// The LLVM IR of one variant, or why there is none.

@@ -46,7 +46,8 @@ impl Execution<'_> {
                 return Ok(objects);
             }
         };
-        for kernel in kernels.iter().skip(share.first).step_by(share.count) {
+        let shared = kernels.iter().skip(share.first).step_by(share.count);
+        for kernel in shared.filter(|kernel| kernel.needs(variant)) {
             let name = readable_name(kernel.name());
             match kernel.compile(variant, &clang) {
                 Ok((key, object)) => objects.insert(key, object),

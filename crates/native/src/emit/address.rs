@@ -132,7 +132,7 @@ impl Emitter<'_> {
         if size == 1 || step % i64::from(size) != 0 {
             return;
         }
-        let variable = self.word_for(Purpose::Misaligned);
+        let variable = self.zeroed_for(Purpose::Misaligned, Ty::I32);
         let low_bits =
             self.binary_with("and", &self.resize(base, Ty::I32, false), (size - 1).into());
         let all = self.binary("or", &self.load(Ty::I32, &variable, Area::Stack), &low_bits);

@@ -1,7 +1,8 @@
 //! Operations that work lane by lane: on the bases of linear values, and else on vectors.
 
 use super::Emitter;
-use super::text::{Type, Val};
+use super::lanes::splat;
+use super::text::{Type, Val, int32};
 use crate::ir::{Binary, Cast, Node, Op, Ty, Value};
 
 const CANONICAL_NAN: u64 = 0x7fff_ffff;
@@ -74,6 +75,7 @@ impl Emitter<'_> {
             Op::Select => self.select(a, &operands[1], &operands[2]),
             Op::Canonical => self.canonical(a),
             Op::Intrinsic("fneg") => self.op(a.ty, format_args!("fneg {a}")),
+            Op::Intrinsic("rsqrt14") => self.estimate_inverse_root(a),
             // Its second operand says that zero is a valid first one.
             Op::Intrinsic("ctlz") => {
                 self.intrinsic("ctlz", a.ty, &[a, &Type::from(Ty::BOOL).constant(0)])
@@ -81,6 +83,19 @@ impl Emitter<'_> {
             Op::Intrinsic(name) => self.intrinsic(name, a.ty, &Vec::from_iter(operands)),
             op => unreachable!("{op:?} is not arithmetic"),
         }
+    }
+
+    /// AVX-512's instruction takes exactly 16 lanes.
+    fn estimate_inverse_root(&self, x: &Val) -> Val {
+        let estimate = |part: &Val| {
+            let all = Type::from(Ty::I16).constant(u64::MAX);
+            self.intrinsic("x86.avx512.rsqrt14.ps.512", part.ty, &[part, part, &all])
+        };
+        let Some(lanes) = x.ty.length else {
+            return self.extract(&estimate(&splat(self, x, 16)), &int32(0));
+        };
+        let part = |start| estimate(&self.shuffle(x, x, start..start + 16));
+        self.concatenate(&(0..u64::from(lanes)).step_by(16).map(part).collect::<Vec<_>>())
     }
 
     fn convert(&self, cast: Cast, a: &Val, to: Ty) -> Val {

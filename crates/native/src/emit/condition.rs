@@ -4,103 +4,85 @@
 //! first and the last lane then tell, without any vector.
 
 use super::Emitter;
-use super::text::{Odds, Val, int32};
-use crate::ir::{Binary, Op, Value};
+use super::text::{Type, Val};
+use crate::ir::{Binary, Node, Op, Ty, Value};
 
-/// `index PREDICATE bound`, or the other way round, where only the index varies, and rises.
-struct BoundTest {
-    predicate: &'static str,
-    operands: [Value; 2],
-    index: Value,
-    /// How far the last lane's index is from the first's.
-    span: u64,
-}
+/// How deep a condition is searched for tests of bounds.
+const DEPTH: u32 = 4;
+
+/// Whether a predicate is sure to be true in all lanes, and whether it is sure to be false.
+type Verdicts = [Val; 2];
 
 impl Emitter<'_> {
     /// The active lanes in which a predicate is true.
     pub fn lanes_where(&self, predicate: Value) -> Val {
-        if let Some(holds) = self.uniform(predicate) {
-            return self.select(&holds, &self.mask(), &int32(0));
-        }
-        let node = &self.function.nodes[predicate];
-        // The operands of another block's node may be out of reach.
-        if node.block == self.block.get() {
-            match (node.op, node.args.as_slice()) {
-                (Op::Binary(Binary::Xor), &[a, b]) if self.function.as_constant(b) == Some(1) => {
-                    return self.binary("xor", &self.lanes_where(a), &self.mask());
-                }
-                (Op::Binary(op @ (Binary::And | Binary::Or)), &[a, b])
-                    if self.is_about_bounds(predicate, 4) =>
-                {
-                    let name = if op == Binary::And { "and" } else { "or" };
-                    return self.binary(name, &self.lanes_where(a), &self.lanes_where(b));
-                }
-                _ => {}
-            }
-        }
-        match self.bound_test(predicate) {
-            Some(test) => self.lanes_within(&test),
+        match self.uniform(predicate) {
+            Some(holds) => self.select(&holds, &self.mask(), &self.no_lanes()),
             None => self.active_among(&self.vector(predicate)),
         }
     }
 
-    /// Whether it combines only uniform predicates and tests of bounds.
-    fn is_about_bounds(&self, predicate: Value, depth: u32) -> bool {
-        let node = &self.function.nodes[predicate];
-        let combines = matches!(node.op, Op::Binary(Binary::And | Binary::Or));
-        self.shape(predicate).is_uniform()
-            || self.bound_test(predicate).is_some()
-            || (combines
-                && depth > 0
-                && node.block == self.block.get()
-                && node.args.iter().all(|&part| self.is_about_bounds(part, depth - 1)))
+    /// `None` if scalars cannot tell.
+    pub fn verdicts(&self, predicate: Value) -> Option<Verdicts> {
+        self.verdicts_within(predicate, DEPTH)
     }
 
-    fn bound_test(&self, value: Value) -> Option<BoundTest> {
-        let node = &self.function.nodes[value];
-        let (Op::Compare(predicate), &[a, b]) = (node.op, node.args.as_slice()) else {
-            return None;
-        };
-        let (index, bound) = if self.shape(b).is_uniform() { (a, b) } else { (b, a) };
-        let stride = self.shape(index).as_linear()?.stride;
-        let is_suitable = self.shape(bound).is_uniform()
-            && node.block == self.block.get()
-            && self.type_of(index).bits() >= 32
-            && (1..1 << 16).contains(&stride);
-        let span = stride as u64 * u64::from(self.target.lanes - 1);
-        is_suitable.then_some(BoundTest { predicate, operands: [a, b], index, span })
-    }
-
-    fn lanes_within(&self, test: &BoundTest) -> Val {
-        let first = self.base(test.index);
-        let last = self.binary_with("add", &first, test.span);
-        let operands_at = |end: &Val| {
-            test.operands.map(|it| if it == test.index { end.clone() } else { self.base(it) })
-        };
-        let mut is_monotonic = if matches!(test.predicate, "eq" | "ne") {
-            // No lane equals a bound that lies outside their range.
-            let bound = test.operands[usize::from(test.operands[0] == test.index)];
-            let distance = self.binary("sub", &self.base(bound), &first);
-            self.compare("ugt", &distance, &distance.with(test.span))
-        } else {
-            self.compare(if test.predicate.starts_with('s') { "slt" } else { "ult" }, &first, &last)
-        };
-        let linear = self.shape(test.index).as_linear().expect("the index is linear");
-        if let Some(is_exact) = self.is_exact(test.index, linear) {
-            is_monotonic = self.binary("and", &is_monotonic, &is_exact);
+    fn verdicts_within(&self, predicate: Value, depth: u32) -> Option<Verdicts> {
+        if let Some(holds) = self.uniform(predicate) {
+            return Some([holds.clone(), self.binary_with("xor", &holds, 1)]);
         }
-        let [at_first, at_last] =
-            [&first, &last].map(operands_at).map(|[a, b]| self.compare(test.predicate, &a, &b));
-        let both = |a: &Val, b: &Val| self.binary("and", a, b);
-        let all = both(&is_monotonic, &both(&at_first, &at_last));
-        let by_vector = || {
-            let [a, b] = test.operands.map(|operand| self.vector(operand));
-            vec![self.active_among(&self.compare(test.predicate, &a, &b))]
+        // The operands of another block's node may be out of reach.
+        let node = &self.function.nodes[predicate];
+        let depth = depth.checked_sub(1).filter(|_| node.block == self.block.get())?;
+        let part = |index: usize| self.verdicts_within(node.args[index], depth);
+        let combined = |of_ayes, of_noes| {
+            let ([a_true, a_false], [b_true, b_false]) = (part(0)?, part(1)?);
+            Some([self.binary(of_ayes, &a_true, &b_true), self.binary(of_noes, &a_false, &b_false)])
         };
-        let not_all = || {
-            let none = self.and_not(&is_monotonic, &self.binary("or", &at_first, &at_last));
-            self.choose(&none, Odds::Even, &|| vec![int32(0)], &by_vector)
+        match node.op {
+            Op::Binary(Binary::And) => combined("and", "or"),
+            Op::Binary(Binary::Or) => combined("or", "and"),
+            Op::Binary(Binary::Xor) if self.function.as_constant(node.args[1]) == Some(1) => {
+                part(0).map(|[ayes, noes]| [noes, ayes])
+            }
+            Op::Compare(predicate) => self.bound_verdicts(predicate, node),
+            _ => None,
+        }
+    }
+
+    /// For a comparison of a uniform bound with an index that rises from lane to lane.
+    fn bound_verdicts(&self, predicate: &str, node: &Node) -> Option<Verdicts> {
+        let place = usize::from(self.shape(node.args[0]).is_uniform());
+        let (index, ty) = (node.args[place], self.type_of(node.args[place]));
+        let linear =
+            self.shape(index).as_linear().filter(|it| (1..1 << 16).contains(&it.stride))?;
+        let bound = self.uniform(node.args[1 - place]).filter(|_| ty.bits() >= 32)?;
+        let span = linear.stride as u64 * u64::from(self.target.lanes - 1);
+        let (first, always) = (self.base(index), Type::from(Ty::BOOL).constant(1));
+        let last = self.binary_with("add", &first, span);
+
+        // Whether the lanes in between are like the first and the last.
+        let ends_tell = match predicate {
+            "eq" | "ne" => {
+                self.compare("ugt", &self.binary("sub", &bound, &first), &first.with(span))
+            }
+            _ if linear.lane_field(ty, self.target.lanes).is_some() => always,
+            _ => {
+                self.compare(if predicate.starts_with('s') { "slt" } else { "ult" }, &first, &last)
+            }
         };
-        self.choose(&all, Odds::Even, &|| vec![self.mask()], &not_all).remove(0)
+        let is_exact = self.is_exact(index, linear);
+        let ends_tell = is_exact.iter().fold(ends_tell, |all, it| self.binary("and", &all, it));
+        let at = |end: &Val| match place {
+            0 => self.compare(predicate, end, &bound),
+            _ => self.compare(predicate, &bound, end),
+        };
+        // The predicate can only fail at one end, and only hold at the other.
+        let wants_low_index = predicate[1..].starts_with('l') == (place == 0);
+        let (weakest, strongest) = if wants_low_index { (&last, &first) } else { (&first, &last) };
+        Some([
+            self.binary("and", &ends_tell, &at(weakest)),
+            self.and_not(&ends_tell, &at(strongest)),
+        ])
     }
 }

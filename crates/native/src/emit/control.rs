@@ -10,7 +10,10 @@ use super::text::{Area, Odds, Type, Val, int32, int64};
 use super::values::Purpose;
 use super::{Emitter, block_field};
 use crate::abi::{BlockRecord, GangRecord, Request};
-use crate::ir::{BlockId, End, Node, Op, Ty, Value};
+use crate::ir::{BlockId, End, Memory, Node, Op, Ty, Value};
+
+/// A block is copied if that saves a test of the mask for every so many of its nodes.
+const NODES_PER_TEST: usize = 60;
 
 fn run_label(block: BlockId) -> String {
     format!("run{block}")
@@ -37,7 +40,7 @@ impl Emitter<'_> {
     }
 
     fn waiting_at(&self, block: BlockId) -> Val {
-        self.word_for(Purpose::Waiting(block))
+        self.zeroed_for(Purpose::Waiting(block), self.target.mask())
     }
 
     /// Runs the active lanes at a block that has no phis.
@@ -47,8 +50,7 @@ impl Emitter<'_> {
     }
 
     fn resume(&self) {
-        let (live, owned) = (offset_of!(GangRecord, live), offset_of!(GangRecord, owned));
-        self.mask.replace(self.binary("and", &self.gang_word(live), &self.gang_word(owned)));
+        self.mask.replace(self.binary("and", &self.live(), &self.owned()));
         let entries = self.function.blocks.iter().filter_map(|block| block.end.resumes_at());
         let entries: Vec<_> = [0].into_iter().chain(entries).collect();
         let cases: String =
@@ -74,7 +76,8 @@ impl Emitter<'_> {
         self.start("done");
         self.mask.replace(int32(1));
         if self.variables.borrow().contains_key(&Purpose::Misaligned) {
-            let bits = self.load(Ty::I32, &self.word_for(Purpose::Misaligned), Area::Stack);
+            let bits =
+                self.load(Ty::I32, &self.zeroed_for(Purpose::Misaligned, Ty::I32), Area::Stack);
             self.when(&self.is_nonzero(&bits), Odds::Rare, || {
                 self.fail(Request::Misaligned, &int64(0))
             });
@@ -82,17 +85,20 @@ impl Emitter<'_> {
         if self.is_kernel {
             self.line(format_args!("ret void"));
         } else {
-            self.line(format_args!("ret {}", self.own_lanes(&self.word_for(Purpose::Returned))));
+            self.line(format_args!(
+                "ret {}",
+                self.own_lanes(&self.zeroed_for(Purpose::Returned, Ty::I32))
+            ));
         }
     }
 
     /// The lanes in a variable, but for those that have since become someone else's.
     fn own_lanes(&self, variable: &Val) -> Val {
-        let lanes = self.load(Ty::I32, variable, Area::Stack);
+        let lanes = self.load(self.target.mask(), variable, Area::Stack);
         if !self.may_lose_lanes {
             return lanes;
         }
-        self.binary("and", &lanes, &self.gang_word(offset_of!(GangRecord, owned)))
+        self.binary("and", &lanes, &self.owned())
     }
 
     /// The label of code that runs the lanes at `block`, or if there are none looks further.
@@ -117,12 +123,37 @@ impl Emitter<'_> {
 
     fn basic_block(&self, position: BlockId) {
         self.block.set(position);
-        self.known.borrow_mut().clear();
         self.start(&run_label(position));
         let waiting = self.waiting_at(position);
-        self.mask.replace(self.load(Ty::I32, &waiting, Area::Stack));
-        self.store(&int32(0), &waiting, Area::Stack);
-        let block = &self.function.blocks[position];
+        let mask = self.load(self.target.mask(), &waiting, Area::Stack);
+        self.store(&self.no_lanes(), &waiting, Area::Stack);
+        self.mask.replace(mask.clone());
+        if !self.deserves_two_copies(position) {
+            return self.copy_of_block(mask, None);
+        }
+        let partial = self.new_label();
+        self.leave_if(&self.binary_with("xor", &self.is_full(), 1), Odds::Unlikely, &partial);
+        self.copy_of_block(self.all_lanes(), Some(true));
+        self.start(&partial);
+        self.copy_of_block(mask, Some(false));
+    }
+
+    /// A copy for the whole gang has no test of the mask between its accesses and shuffles.
+    fn deserves_two_copies(&self, position: BlockId) -> bool {
+        let looks_at_mask = |op: &Op| match op {
+            Op::Load(access) => !access.memory.is_private() && access.memory != Memory::Parameter,
+            _ => matches!(op, Op::Store(_) | Op::Exchange(_) | Op::Atomic { .. }),
+        };
+        let tests = self.function.operations(position, position).filter(looks_at_mask).count();
+        let size = self.function.blocks[position].nodes.len();
+        self.is_small && size <= tests * NODES_PER_TEST
+    }
+
+    fn copy_of_block(&self, mask: Val, fullness: Option<bool>) {
+        self.mask.replace(mask);
+        self.fullness.set(fullness);
+        self.known.borrow_mut().clear();
+        let block = &self.function.blocks[self.block.get()];
         for &value in &block.nodes {
             self.define(value, self.node(value, &self.function.nodes[value]));
         }
@@ -135,6 +166,7 @@ impl Emitter<'_> {
             End::Jump(target) => self.go_to(target),
             End::Branch(condition, targets) => self.fork(condition, targets),
             End::ExitIf(condition, next) => {
+                self.shortcut(condition, [&|| self.end(End::Exit), &|| self.go_to(next)]);
                 let leaving = self.lanes_where(condition);
                 self.when(&self.is_nonzero(&leaving), Odds::Even, || self.exit(&leaving));
                 self.continue_with(self.binary("xor", &mask, &leaving));
@@ -145,7 +177,7 @@ impl Emitter<'_> {
                 self.jump(&self.others());
             }
             End::Return => {
-                self.store(&mask, &self.word_for(Purpose::Returned), Area::Stack);
+                self.store(&mask, &self.zeroed_for(Purpose::Returned, Ty::I32), Area::Stack);
                 self.jump(&self.others());
             }
             End::Pause(next) => {
@@ -166,19 +198,24 @@ impl Emitter<'_> {
     /// If all living lanes are active, returns so that they later resume at `next`.
     fn suspend_if_whole(&self, next: BlockId) {
         self.set_gang_field(offset_of!(GangRecord, resume), &int32(next as u32));
-        let live = self.gang_word(offset_of!(GangRecord, live));
+        let live = self.live();
         self.leave_if(&self.compare("eq", &self.mask(), &live), Odds::Likely, "done");
     }
 
     fn exit(&self, lanes: &Val) {
-        let live = offset_of!(GangRecord, live);
-        self.set_gang_field(live, &self.and_not(&self.gang_word(live), lanes));
+        self.set_gang_field(offset_of!(GangRecord, live), &self.and_not(&self.live(), lanes));
+    }
+
+    /// Leaves only `lanes` active, which may well be all that were.
+    pub fn narrow_mask(&self, lanes: Val) {
+        self.mask.replace(lanes);
+        self.fullness.set(self.fullness.get().filter(|&is_full| !is_full));
     }
 
     /// Makes `lanes` the active ones, or if there are none turns to the others.
     fn continue_with(&self, lanes: Val) {
         self.leave_if(&self.is_zero(&lanes), Odds::Even, &self.others());
-        self.mask.replace(lanes);
+        self.narrow_mask(lanes);
     }
 
     /// Sends all the active lanes to one block.
@@ -200,6 +237,7 @@ impl Emitter<'_> {
             }
             return;
         }
+        self.shortcut(condition, [&|| self.go_to(targets[0]), &|| self.go_to(targets[1])]);
         let ayes = self.lanes_where(condition);
         let noes = self.binary("xor", &self.mask(), &ayes);
         for (lanes, target) in [ayes, noes].iter().zip(targets) {
@@ -212,6 +250,19 @@ impl Emitter<'_> {
         }
         let waiting = self.analysed.frontiers.first(self.block.get());
         self.jump(&self.test_label(targets.into_iter().chain(waiting).min()));
+    }
+
+    /// Takes one of the ways, each of which ends the block, if scalars show that all lanes do.
+    fn shortcut(&self, condition: Value, ways: [&dyn Fn(); 2]) {
+        let Some(verdicts) = self.verdicts(condition) else { return };
+        for ((is_unanimous, way), odds) in verdicts.iter().zip(ways).zip([Odds::Even, Odds::Likely])
+        {
+            let (taken, next) = (self.new_label(), self.new_label());
+            self.branch(is_unanimous, odds, &taken, &next);
+            self.start(&taken);
+            way();
+            self.start(&next);
+        }
     }
 
     fn may_wait_at(&self, target: BlockId) -> bool {

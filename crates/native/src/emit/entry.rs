@@ -17,7 +17,7 @@ pub(super) const PARAMETERS: &str = "ptr %block, ptr %gang, i32 %mask, i32 %argu
 
 /// Gives the gangs a turn each, round after round. The barrier opens after a round in which none
 /// has paused, for then all that live have reached it.
-pub(super) fn entry_point(kernel: &Function) -> String {
+pub(super) fn entry_point(kernel: &Function, target: Target) -> String {
     let ends = || kernel.blocks.iter().map(|block| block.end);
     let pauses = ends().any(|end| matches!(end, End::Pause(_)));
     let suspends = ends().any(|end| end.resumes_at().is_some());
@@ -27,8 +27,10 @@ pub(super) fn entry_point(kernel: &Function) -> String {
     let of_gang = |offset| w.load(Ty::I32, &gang_field(&w, offset), Area::Records);
     let (phase, cached_rounds) =
         (offset_of!(BlockRecord, phase), offset_of!(BlockRecord, cached_rounds));
+    let live =
+        || w.load(target.mask(), &gang_field(&w, offset_of!(GangRecord, live)), Area::Records);
     let can_run = || {
-        let lives = w.is_nonzero(&of_gang(offset_of!(GangRecord, live)));
+        let lives = w.is_nonzero(&live());
         let is_free =
             || w.compare("ne", &of_gang(offset_of!(GangRecord, arrived_in)), &of_block(phase));
         if pauses { w.binary("and", &lives, &is_free()) } else { lives }
@@ -48,8 +50,9 @@ pub(super) fn entry_point(kernel: &Function) -> String {
 
     w.start("turn");
     w.line(format_args!("%gang = load ptr, {next}"));
-    w.when(&can_run(), Odds::Likely, || {
-        w.store(&gang, &block_field(&w, offset_of!(BlockRecord, current_gang)), Area::Records);
+    // Without a barrier or pause, each gang has just one turn.
+    let always = Type::from(Ty::BOOL).constant(1);
+    w.when(&if suspends { can_run() } else { always }, Odds::Likely, || {
         w.line(format_args!("call void @f0(ptr %block, ptr %gang)"));
         if suspends || kernel.has(Op::may_wait) {
             w.leave_if(
@@ -63,7 +66,7 @@ pub(super) fn entry_point(kernel: &Function) -> String {
         }
     });
     if suspends {
-        note(&any_lives, &w.is_nonzero(&of_gang(offset_of!(GangRecord, live))));
+        note(&any_lives, &w.is_nonzero(&live()));
     }
     let following = w.advance(&gang, size_of::<GangRecord>());
     w.store(&following, &next, Area::Stack);
@@ -79,7 +82,8 @@ pub(super) fn entry_point(kernel: &Function) -> String {
     w.branch(&take(&any_lives), Odds::Even, "turn", "done");
     w.start("done");
     w.line(format_args!("ret void"));
-    w.finish(&format!("void @{ENTRY}(ptr %block, ptr %start) #0"))
+    let block = format!("ptr dereferenceable({}) %block", size_of::<BlockRecord>());
+    w.finish(&format!("void @{ENTRY}({block}, ptr %start) #0"))
 }
 
 /// Calls each function that the lanes of `%mask` point to, with the lanes that do.

@@ -1,7 +1,7 @@
 //! Masks, and going through the active lanes one by one.
 
 use super::Emitter;
-use super::text::{Area, Odds, Type, Val, Writer, int32};
+use super::text::{Area, Odds, Type, Val, Way, Writer, int32};
 use super::values::Purpose;
 use crate::InstructionSet;
 use crate::ir::{Ty, Value};
@@ -18,13 +18,18 @@ pub(super) fn splat(writer: &Writer, scalar: &Val, lanes: u32) -> Val {
 
 /// The mask of the lanes in which a vector of conditions holds.
 pub(super) fn bits_of(writer: &Writer, conditions: &Val) -> Val {
-    let packed = writer.cast("bitcast", conditions, Ty::Int(conditions.ty.length.unwrap_or(1)));
-    writer.resize(&packed, Ty::I32, false)
+    let lanes = conditions.ty.length.unwrap_or(1);
+    writer.resize(
+        &writer.cast("bitcast", conditions, Ty::Int(lanes)),
+        Ty::Int(lanes.max(32)),
+        false,
+    )
 }
 
 /// The lowest lane of a mask that is not empty.
 pub(super) fn lowest_bit(writer: &Writer, mask: &Val) -> Val {
-    writer.intrinsic("cttz", Ty::I32, &[mask, &Type::from(Ty::BOOL).constant(1)])
+    let lane = writer.intrinsic("cttz", mask.ty, &[mask, &Type::from(Ty::BOOL).constant(1)]);
+    writer.resize(&lane, Ty::I32, false)
 }
 
 impl Emitter<'_> {
@@ -46,17 +51,40 @@ impl Emitter<'_> {
         Type::from(ty).list(lanes.map(|lane| lane.wrapping_mul(stride as u64)))
     }
 
-    /// Whether all of the gang's lanes are active.
+    pub fn no_lanes(&self) -> Val {
+        Type::from(self.target.mask()).constant(0)
+    }
+
+    pub fn all_lanes(&self) -> Val {
+        self.no_lanes().with(Ty::Int(self.target.lanes).mask())
+    }
+
     pub fn is_full(&self) -> Val {
-        self.compare("eq", &self.mask(), &int32(Ty::Int(self.target.lanes).mask() as u32))
+        self.compare("eq", &self.mask(), &self.all_lanes())
+    }
+
+    /// The values of `whole` if all of the gang's lanes are active, and else those of `partial`.
+    pub fn by_fullness(&self, whole: Way, partial: Way) -> Vec<Val> {
+        match self.fullness.get() {
+            Some(true) => whole(),
+            Some(false) => partial(),
+            None => self.choose(&self.is_full(), Odds::Likely, whole, partial),
+        }
     }
 
     /// The reverse of [`bits_of`].
     pub fn conditions(&self, mask: &Val) -> Val {
         // Without mask registers, LLVM would at times move the bits one by one.
         if !self.has(InstructionSet::Avx512) {
-            let bits = Type::from(Ty::I32).list((0..self.target.lanes).map(|lane| 1 << lane));
-            return self.compare("eq", &self.binary("and", &self.splat(mask), &bits), &bits);
+            let lanes = u64::from(self.target.lanes);
+            let words = self.cast(
+                "bitcast",
+                mask,
+                Type::from(Ty::I32).vector(self.target.lanes.div_ceil(32)),
+            );
+            let words = self.shuffle(&words, &words, (0..lanes).map(|lane| lane / 32));
+            let bits = Type::from(Ty::I32).list((0..lanes).map(|lane| 1 << (lane % 32)));
+            return self.compare("eq", &self.binary("and", &words, &bits), &bits);
         }
         let packed = self.resize(mask, Ty::Int(self.target.lanes), false);
         self.cast("bitcast", &packed, self.vector_of(Ty::BOOL))
@@ -80,18 +108,18 @@ impl Emitter<'_> {
 
     /// Puts a vector in the scratch array with this number, where lanes can be picked by index.
     pub fn spill(&self, number: usize, vector: &Val) -> Array {
-        let address = self.variable_for(Purpose::Scratch(number), || self.variable("[32 x i64]"));
+        let address = self.variable_for(Purpose::Scratch(number), || self.variable("[64 x i64]"));
         self.store(vector, &address, Area::Stack);
         Array { address, ty: vector.ty }
     }
 
     /// Emits a loop over the active lanes, in rising order.
     pub fn for_each_lane(&self, body: impl FnOnce(&Val)) {
-        let (rest, again) = (self.variable(Type::from(Ty::I32)), self.new_label());
+        let (rest, again) = (self.variable(self.no_lanes().ty), self.new_label());
         self.store(&self.mask(), &rest, Area::Stack);
         self.jump(&again);
         self.start(&again);
-        let lanes = self.load(Ty::I32, &rest, Area::Stack);
+        let lanes = self.load(self.target.mask(), &rest, Area::Stack);
         body(&lowest_bit(self, &lanes));
         let left = self.binary("and", &lanes, &self.binary_with("sub", &lanes, 1));
         self.store(&left, &rest, Area::Stack);
@@ -108,7 +136,7 @@ impl Emitter<'_> {
             self.for_each_lane(&body);
             Vec::new()
         };
-        self.choose(&self.is_full(), Odds::Likely, &all, &some);
+        self.by_fullness(&all, &some);
     }
 }
 

@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 
 use super::address::{Pattern, Scatter, Stride};
-use super::text::{Area, Odds, Type, Val, int32};
+use super::text::{Area, Odds, Type, Val, Way, int32};
 use super::values::Purpose;
 use super::{Emitter, block_field};
 use crate::InstructionSet;
@@ -16,8 +16,6 @@ const MAX_LOAD_STEP: i64 = 4;
 
 /// How many turns ahead a gang asks for memory.
 const PREFETCH_TURNS: u32 = 2;
-
-type Way<'a> = &'a dyn Fn() -> Vec<Val>;
 
 /// An access being emitted.
 #[derive(Clone, Copy)]
@@ -125,12 +123,18 @@ impl Transfer<'_> {
         partial: Option<Way>,
         general: Way,
     ) -> Vec<Val> {
-        let Some(holds) = &stride.holds else {
-            return self.choose(&self.is_full(), Odds::Likely, whole, partial.unwrap_or(general));
+        let if_strided = |way: Way| match &stride.holds {
+            Some(holds) => self.choose(holds, odds, way, general),
+            None => way(),
         };
-        let rest =
-            || partial.map_or_else(general, |partial| self.choose(holds, odds, partial, general));
-        self.choose(&self.binary("and", &self.is_full(), holds), odds, whole, &rest)
+        if self.fullness.get().is_some() || stride.holds.is_none() {
+            return self
+                .by_fullness(&|| if_strided(whole), &|| partial.map_or_else(general, if_strided));
+        }
+        // One test, so that the general code is there only once.
+        let is_whole =
+            stride.holds.iter().fold(self.is_full(), |all, it| self.binary("and", &all, it));
+        self.choose(&is_whole, odds, whole, &|| partial.map_or_else(general, if_strided))
     }
 
     fn load_strided(&self, stride: &Stride, odds: Odds, gather: Way) -> Vec<Val> {
@@ -214,14 +218,14 @@ impl Transfer<'_> {
 
     /// Asks for the memory of a later turn, supposing that the address moves as it last did.
     fn prefetch(&self, start: &Val) {
-        if !self.access.prefetches || crate::knob("NOPF") != 0 {
+        if !self.access.prefetches {
             return;
         }
         let last = self.home(Purpose::LastAddress(self.value), Ty::I64.into());
         let address = self.cast("ptrtoint", start, Ty::I64);
         let step = self.binary("sub", &address, &self.load(Ty::I64, &last, Area::Homes));
         self.store(&address, &last, Area::Homes);
-        let ahead = self.offset(start, &step, PREFETCH_TURNS + crate::knob("PFD") as u32);
+        let ahead = self.offset(start, &step, PREFETCH_TURNS);
         for line in (0..self.size() * self.target.lanes).step_by(CACHE_LINE as usize) {
             let place = self.advance(&ahead, line as usize);
             self.line(format_args!("call void @llvm.prefetch({place}, i32 0, i32 3, i32 1)"));
@@ -235,10 +239,7 @@ impl Transfer<'_> {
             self.store(all, start, self.area);
             Vec::new()
         };
-        if !self.access.may_bypass_cache
-            || self.size() * self.target.lanes < CACHE_LINE
-            || crate::knob("NONT") != 0
-        {
+        if !self.access.may_bypass_cache || self.size() * self.target.lanes < CACHE_LINE {
             cached();
             return;
         }

@@ -30,6 +30,9 @@ use crate::ir::{BlockId, Field, Function, Node, Op, Target, Ty, Value};
 use crate::passes::{Analysed, using_blocks};
 use crate::{InstructionSet, Kernel};
 
+/// In nodes.
+const SMALL_FUNCTION: usize = 1000;
+
 /// Emits one function. It derefs to the writer.
 struct Emitter<'a> {
     writer: Writer,
@@ -38,12 +41,16 @@ struct Emitter<'a> {
     function: &'a Function,
     analysed: &'a Analysed,
     users: SecondaryMap<Value, Vec<BlockId>>,
+    /// Whether Clang can afford two copies of its blocks.
+    is_small: bool,
     /// Whether lanes may be set aside while others wait in this function.
     may_lose_lanes: bool,
 
     block: Cell<BlockId>,
     /// The active lanes, of which there is at least one.
     mask: RefCell<Val>,
+    /// Whether they are all of the gang's, if this copy of the block knows.
+    fullness: Cell<Option<bool>>,
     /// The scalars or the vector of each value that the current block has at hand.
     known: RefCell<FxHashMap<Value, Vec<Val>>>,
     /// The function's variables, by what they are for.
@@ -82,7 +89,7 @@ pub(crate) fn module(kernel: &Kernel, target: Target, functions: &[Analysed]) ->
     if functions.iter().any(|it| it.function.has(|op| op == Op::CallIndirect)) {
         text += &entry::indirect_call(kernel, target);
     }
-    text += &entry::entry_point(&functions[0].function);
+    text += &entry::entry_point(&functions[0].function, target);
     text += &attributes(target.variant.instruction_set);
     (text + &text::area_metadata(), homes_size.next_multiple_of(abi::HOMES_ALIGNMENT))
 }
@@ -120,9 +127,11 @@ impl<'a> Emitter<'a> {
             function: &analysed.function,
             analysed,
             users: using_blocks(&analysed.function),
+            is_small: analysed.function.values().count() <= SMALL_FUNCTION,
             may_lose_lanes: analysed.function.has(Op::may_wait),
             block: 0.into(),
             mask: Type::from(Ty::I32).named("%mask").into(),
+            fullness: None.into(),
             known: RefCell::default(),
             variables: RefCell::default(),
             homes: RefCell::default(),
@@ -147,6 +156,22 @@ impl<'a> Emitter<'a> {
     /// A word of the gang's record.
     fn gang_word(&self, offset: usize) -> Val {
         self.load(Ty::I32, &gang_field(self, offset), Area::Records)
+    }
+
+    fn live(&self) -> Val {
+        self.load(
+            self.target.mask(),
+            &gang_field(self, offset_of!(GangRecord, live)),
+            Area::Records,
+        )
+    }
+
+    fn owned(&self) -> Val {
+        self.load(
+            self.target.mask(),
+            &gang_field(self, offset_of!(GangRecord, owned)),
+            Area::Records,
+        )
     }
 
     fn set_gang_field(&self, offset: usize, value: &Val) {
@@ -180,7 +205,11 @@ impl<'a> Emitter<'a> {
             Op::Constant(_) | Op::Get(_) | Op::Set(_) => unreachable!("no block holds these now"),
             Op::Phi => return self.take_phi(value),
             Op::Lane => text::int32(0),
-            Op::Field(field) => self.field(field, node.ty),
+            Op::Field(field) => {
+                // LLVM makes use of the alignment too.
+                let zeros = self.shape(value).as_linear().map_or(0, |it| it.zeros.trailing_ones());
+                self.binary_with("and", &self.field(field, node.ty), u64::MAX << zeros)
+            }
             Op::Thread(axis) => {
                 let rows =
                     self.fixed(Type::POINTER, &gang_field(self, offset_of!(GangRecord, threads)));

@@ -25,7 +25,8 @@ pub(super) fn request(
     let address = block_field(writer, offset_of!(BlockRecord, request));
     let (engine, kind) = (writer.load(Type::POINTER, &address, Area::Fixed).name, kind as u32);
     let rows = rows.map_or("null", |rows| &rows.name);
-    let arguments = format_args!("ptr %block, i32 {kind}, {mask}, {detail}, ptr {rows}");
+    let mask = writer.resize(mask, Ty::I64, false);
+    let arguments = format_args!("ptr %gang, i32 {kind}, {mask}, {detail}, ptr {rows}");
     writer.is_nonzero(&writer.op(Ty::I32, format_args!("call i32 {engine}({arguments})")))
 }
 
@@ -39,10 +40,12 @@ impl Emitter<'_> {
         self.leave_if(&self.request(kind, detail, rows), Odds::Rare, &self.others());
     }
 
-    /// The engine may resume the lanes of one request in several groups.
+    /// The engine may resume the lanes of one request in several groups, unless all were there.
     pub fn keep_own_lanes(&self) {
-        let owned = self.gang_word(offset_of!(GangRecord, owned));
-        self.mask.replace(self.binary("and", &self.mask(), &owned));
+        let owned = self.owned();
+        if self.fullness.get() != Some(true) {
+            self.narrow_mask(self.binary("and", &self.mask(), &owned));
+        }
     }
 
     /// A request that ends the launch.

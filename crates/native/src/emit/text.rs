@@ -146,11 +146,15 @@ pub(super) fn area_metadata() -> String {
     areas.map(describe).concat() + "!9 = !{!\"memory\"}\n"
 }
 
+/// One way to get some values, which is emitted when it is called.
+pub(super) type Way<'a> = &'a dyn Fn() -> Vec<Val>;
+
 /// How often a branch takes its first way.
 #[derive(Clone, Copy)]
 pub(super) enum Odds {
     Even,
     Likely,
+    Unlikely,
     Rare,
 }
 
@@ -216,6 +220,7 @@ impl Writer {
         let weights = match odds {
             Odds::Even => "",
             Odds::Likely => ", !prof !{!\"branch_weights\", i32 200, i32 1}",
+            Odds::Unlikely => ", !prof !{!\"branch_weights\", i32 1, i32 50}",
             Odds::Rare => ", !prof !{!\"branch_weights\", i32 1, i32 2000}",
         };
         self.line(format_args!("br {condition}, label %{first}, label %{second}{weights}"));
@@ -238,13 +243,7 @@ impl Writer {
     }
 
     /// The values of `then` if the condition holds, and else those of `otherwise`.
-    pub fn choose(
-        &self,
-        condition: &Val,
-        odds: Odds,
-        then: &dyn Fn() -> Vec<Val>,
-        otherwise: &dyn Fn() -> Vec<Val>,
-    ) -> Vec<Val> {
+    pub fn choose(&self, condition: &Val, odds: Odds, then: Way, otherwise: Way) -> Vec<Val> {
         let [first, second, after] = std::array::from_fn(|_| self.new_label());
         self.branch(condition, odds, &first, &second);
         let ways = [(first, then), (second, otherwise)].map(|(label, way)| {

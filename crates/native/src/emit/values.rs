@@ -34,9 +34,9 @@ impl Emitter<'_> {
         self.variables.borrow_mut().entry(purpose).or_insert_with(create).clone()
     }
 
-    /// A variable of 32 bits that starts as zero.
-    pub fn word_for(&self, purpose: Purpose) -> Val {
-        self.variable_for(purpose, || self.zeroed_variable(Ty::I32.into()))
+    /// A variable that starts as zero.
+    pub fn zeroed_for(&self, purpose: Purpose, ty: Ty) -> Val {
+        self.variable_for(purpose, || self.zeroed_variable(ty.into()))
     }
 
     pub fn shape(&self, value: Value) -> &Shape {

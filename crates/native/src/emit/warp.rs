@@ -1,17 +1,15 @@
 //! Operations across a warp. While all their members are active, they need no help from the engine.
 
-use std::mem::offset_of;
-
 use super::Emitter;
 use super::text::{Area, Odds, Val, int64};
 use crate::InstructionSet;
-use crate::abi::{GangRecord, Request, meeting};
+use crate::abi::{Request, meeting};
 use crate::ir::{Node, Site, Ty, Value};
 
 impl Emitter<'_> {
     /// Whether an active lane has to wait for one that lives but is not active.
     fn lacks_members(&self, members: Value) -> Val {
-        let absent = self.and_not(&self.gang_word(offset_of!(GangRecord, live)), &self.mask());
+        let absent = self.and_not(&self.live(), &self.mask());
         let lacking = match self.uniform(members) {
             Some(members) => self.binary("and", &members, &absent),
             None => {
@@ -59,8 +57,7 @@ impl Emitter<'_> {
             let at_once = || vec![self.only_active(&values)];
             self.choose(&self.lacks_members(members), Odds::Rare, &after_meeting, &at_once)
         };
-        let mut all =
-            self.choose(&self.is_full(), Odds::Likely, &|| vec![values.clone()], &partial);
+        let mut all = self.by_fullness(&|| vec![values.clone()], &partial);
         self.after_meeting_of(members);
         all.remove(0)
     }

@@ -38,6 +38,13 @@ pub(crate) struct Target {
     pub lanes: u32,
 }
 
+impl Target {
+    /// The type of a mask of lanes.
+    pub fn mask(self) -> Ty {
+        Ty::Int(self.lanes.max(32))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
     pub op: Op,

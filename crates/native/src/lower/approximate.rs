@@ -1,8 +1,8 @@
 //! The `.approx` instructions on `f32`, and the two on the upper half of an `f64`.
 //!
 //! `ex2` and `rsqrt`, which hot loops use, work in `f32` and stay within PTX's bounds. The others
-//! are the interpreter's series in `f64`. None uses the processor's own estimates, whose bits
-//! differ between makers.
+//! are the interpreter's series in `f64`. None uses the estimates of SSE, whose bits differ
+//! between makers.
 
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E, TAU};
 
@@ -10,6 +10,7 @@ use warpcc_ptx::{Modifier, Opcode, Type};
 
 use super::Lowering;
 use super::float::flush;
+use crate::InstructionSet;
 use crate::ir::{Term, Ty};
 
 /// The sum of `coefficients[n]` × `x`^n.
@@ -85,6 +86,15 @@ fn sine_of_turns(turns: Term) -> Term {
     x * polynomial(x.call("fneg", &[]) * x, (0..7).map(|n| inverse_factorial(2 * n + 1)))
 }
 
+/// A step of Newton's method from the processor's 14 bits. With vectors of 512 bits, a root and a
+/// division take several times as long.
+fn refined_inverse_root(x: Term) -> Term {
+    let estimate = x.call("rsqrt14", &[]);
+    let error = (x * estimate).call("fma", &[estimate.call("fneg", &[]), x.with(1.0)]);
+    let refined = (estimate * 0.5).call("fma", &[error, estimate]);
+    refined.is_nan().select(estimate, refined)
+}
+
 /// The upper 32 bits of an `f64`, with a subnormal flushed.
 fn upper_half(x: Term) -> Term {
     let is_subnormal = (x.bits() & f64::INFINITY.to_bits()).is("eq", 0);
@@ -112,6 +122,9 @@ impl<'a> Lowering<'a> {
         let turns = || double(flush(x)) * (1.0 / TAU);
         let result = match self.opcode {
             Sqrt => return Some(x.call("sqrt", &[])),
+            Rsqrt if self.scope.target.variant.instruction_set == InstructionSet::Avx512 => {
+                return Some(refined_inverse_root(x));
+            }
             Rsqrt => return Some(inverse(x.call("sqrt", &[]))),
             Rcp => inverse(x),
             Div => {

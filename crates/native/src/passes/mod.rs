@@ -9,6 +9,7 @@ mod nans;
 mod order;
 mod pauses;
 mod polls;
+mod pressure;
 mod shape;
 mod shapes;
 mod ssa;
@@ -18,6 +19,7 @@ use cranelift_entity::{EntitySet, SecondaryMap};
 
 pub(crate) use frontiers::Frontiers;
 pub(crate) use homes::using_blocks;
+pub(crate) use pressure::pressure;
 pub(crate) use shape::{Linear, Shape, Wrap};
 pub(crate) use streams::CACHE_LINE;
 
@@ -56,9 +58,7 @@ pub(crate) fn run(
     let (shapes, frontiers) = shapes::analyse(&function, target);
     let mut streamed_bytes = 0;
     if is_kernel {
-        if crate::knob("NOPAUSE") == 0 {
-            pauses::insert(&mut function, &shapes);
-        }
+        pauses::insert(&mut function, &shapes);
         streamed_bytes = streams::mark(&mut function, &shapes);
     }
     addressing::split(&mut function, &shapes);

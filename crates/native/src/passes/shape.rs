@@ -83,7 +83,7 @@ impl Linear {
 
     /// The bits that hold the lane, if the value is `base | stride × lane` and they do not reach
     /// the sign bit.
-    fn lane_field(&self, ty: Ty, lanes: u32) -> Option<u64> {
+    pub fn lane_field(&self, ty: Ty, lanes: u32) -> Option<u64> {
         let field = (self.stride as u64).checked_mul(u64::from(lanes - 1))?;
         let is_apart = self.zeros & field == field && field < ty.sign_bit();
         (is_apart && self.stride.count_ones() == 1 && self.wraps.is_empty()).then_some(field)

@@ -105,7 +105,7 @@ impl Analysis<'_> {
     }
 
     fn zeros_of(&self, field: Field) -> u64 {
-        let is_aligned = self.target.variant.layout == Layout::Aligned;
+        let is_aligned = self.target.variant.layout != Layout::Packed;
         match field {
             Field::FirstThread(0) | Field::BlockSize(0) if is_aligned => {
                 THREAD_ZEROS | u64::from(self.target.lanes - 1)

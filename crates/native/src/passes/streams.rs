@@ -8,7 +8,7 @@ use cranelift_entity::SecondaryMap;
 use rustc_hash::FxHashSet;
 
 use super::Shape;
-use crate::ir::{Binary, Function, Memory, Op, Ty, Value};
+use crate::ir::{Binary, Field, Function, Memory, Op, Ty, Value};
 
 pub(crate) const CACHE_LINE: u32 = 64;
 
@@ -25,6 +25,9 @@ pub(super) fn mark(function: &mut Function, shapes: &SecondaryMap<Value, Shape>)
         use Op::*;
         matches!(op, Fence { .. } | Atomic { .. } | Interpret { .. } | Call(_) | CallIndirect)
     });
+    // Otherwise, outside loops, one block follows another in memory, as the processor expects.
+    let has_rows = function
+        .has(|op| matches!(op, Op::Field(Field::FirstThread(1..) | Field::BlockIndex(1..))));
     let once_a_turn = once_a_turn(function);
 
     let (mut bytes, mut lines) = (0, FxHashSet::default());
@@ -37,8 +40,10 @@ pub(super) fn mark(function: &mut Function, shapes: &SecondaryMap<Value, Shape>)
         if !is_contiguous || !once_a_turn[node.block] {
             continue;
         }
-        access.prefetches = lines.insert(line_of(function, address));
-        bytes += if access.prefetches { size } else { 0 };
+        if lines.insert(line_of(function, address)) {
+            access.prefetches = has_rows || function.blocks[node.block].latch.is_some();
+            bytes += size;
+        }
         if is_store && may_bypass {
             let outputs = pointer_parameters(function, vec![address]);
             access.may_bypass_cache = !outputs.is_empty() && outputs.is_disjoint(&inputs);

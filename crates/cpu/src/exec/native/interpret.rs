@@ -103,7 +103,7 @@ impl NativeBlock {
             predicates: &mut self.scratch.predicates,
             constants: &single.constants,
             mask,
-            live: self.records.gangs[gang].live.get(),
+            live: self.records.gangs[gang].live.get() as u32,
         };
         Context { registers, warp: &mut self.gangs[gang].state, block: &mut self.state, worker }
     }

@@ -10,7 +10,6 @@ mod shared;
 mod strand;
 mod turns;
 
-use std::ptr;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -24,7 +23,7 @@ use super::block::{Round, coordinates, shared_extent};
 use super::{BlockState, Grid, WarpState, Worker};
 use crate::fault::LaneFault;
 use crate::host::switch::{self, Start};
-use crate::lanes::Row;
+use crate::lanes::{LANES, Row};
 use crate::native::Code;
 use crate::{Fault, FaultKind};
 
@@ -36,7 +35,7 @@ type Site = u64;
 struct Gang {
     state: WarpState,
     /// The lanes that the block has threads for.
-    threads: u32,
+    threads: u64,
     homes: Vec<Row>,
     /// Once the block is disturbed, all of the gang's living lanes but those that are running.
     strands: Vec<Strand>,
@@ -68,19 +67,24 @@ fn address_of<T>(pointer: *const T) -> u64 {
     pointer.expose_provenance() as u64
 }
 
+/// `%tid` of a lane. The grid's table has two rows for a gang that is wider than a warp.
+fn thread(grid: &Grid, code: &Code, gang: usize, lane: usize) -> [u32; 3] {
+    grid.thread(gang * code.lanes.div_ceil(LANES) + lane / LANES, lane % LANES)
+}
+
 impl NativeBlock {
     pub fn new(grid: &Grid, code: &Arc<Code>) -> Self {
         let threads = grid.launch.threads_per_block() as usize;
         let mut gangs: Vec<Gang> = Vec::new();
-        gangs.resize_with(grid.thread_coordinates.len(), Gang::default);
+        gangs.resize_with(threads.div_ceil(code.lanes), Gang::default);
         let mut records = Vec::with_capacity(gangs.len());
         for (index, gang) in gangs.iter_mut().enumerate() {
             gang.state.index = index;
-            gang.threads = u32::MAX >> (32 - code.lanes.min(threads - index * code.lanes));
+            gang.threads = u64::MAX >> (64 - code.lanes.min(threads - index * code.lanes));
             gang.homes = vec![Row::ZERO; code.homes_size.div_ceil(size_of::<Row>())];
             records.push(GangRecord {
                 index: (index as u32).into(),
-                first_thread: grid.thread(index, 0).into(),
+                first_thread: thread(grid, code, index, 0).into(),
                 threads: address_of(&grid.thread_coordinates[index]).into(),
                 homes: address_of(gang.homes.as_mut_ptr()).into(),
                 ..GangRecord::default()
@@ -140,10 +144,9 @@ impl NativeBlock {
         self.give_turns(worker)
     }
 
-    /// The gang that runs, or that last did.
-    fn current_gang(&self) -> usize {
-        let block = &self.records.block;
-        (block.current_gang.get() - block.first_gang.get()) as usize / size_of::<GangRecord>()
+    /// The gang whose record is at `address`.
+    fn gang_at(&self, address: u64) -> usize {
+        (address - self.records.block.first_gang.get()) as usize / size_of::<GangRecord>()
     }
 
     /// Runs code from the entry point or from `frames`, starting in the given gang.
@@ -156,7 +159,6 @@ impl NativeBlock {
     ) -> Result<(), Box<Fault>> {
         let (records, mut fault) = (Rc::clone(&self.records), None);
         let record = &records.gangs[gang];
-        records.block.current_gang.set(address_of(ptr::from_ref(record)));
         let entry = Start::Entry(self.code.machine_code.entry(), &records.block, record);
         let mut serve = |call: switch::Call| {
             self.serve(call, worker).unwrap_or_else(|found| {
@@ -170,7 +172,7 @@ impl NativeBlock {
         let outcome = unsafe { switch::run(frames.map_or(entry, Start::Frames), &mut serve) };
         if let Err(crash) = outcome {
             let kind = FaultKind::Unmapped { address: crash.address, writes: crash.writes };
-            fault = Some(self.fault(self.current_gang(), kind.in_lane(0), None, worker.grid));
+            fault = Some(self.fault(gang, kind.in_lane(0), None, worker.grid));
         }
         fault.map_or(Ok(()), Err)
     }
@@ -182,7 +184,7 @@ impl NativeBlock {
             kind,
             kernel: grid.kernel.info().name.clone(),
             block: self.state.coordinates,
-            thread: grid.thread(gang, lane),
+            thread: thread(grid, &self.code, gang, lane),
             line: site.map_or(0, line),
         })
     }

@@ -6,7 +6,6 @@ use super::{NativeBlock, address_of};
 use crate::exec::{Action, Worker};
 use crate::fault::LaneFault;
 use crate::host::switch::{Call, Reply};
-use crate::lanes::first_lane;
 use crate::{Fault, FaultKind};
 
 use warpcc_native::abi::Request;
@@ -19,7 +18,7 @@ const WAITING_COST: u32 = 24;
 
 impl NativeBlock {
     pub(super) fn serve(&mut self, call: Call, worker: &mut Worker) -> Result<Reply, Box<Fault>> {
-        let (gang, lane) = (self.current_gang(), first_lane(call.mask));
+        let (gang, lane) = (self.gang_at(call.gang), call.mask.trailing_zeros() as usize);
         let site =
             matches!(call.request, Request::Interpret | Request::Meet).then_some(call.detail);
         let reply = match call.request {
@@ -56,7 +55,7 @@ impl NativeBlock {
         let single = decoded(grid.native.as_ref().expect("the grid has code"), grid, call.detail);
         let rows = &mut call.frames[call.rows..];
         self.scratch.receive(single, rows, None);
-        let mut context = self.context(single, (gang, call.mask), worker);
+        let mut context = self.context(single, (gang, call.mask as u32), worker);
         let state = match &single.action {
             Action::Run(handler) => handler(&mut context).map(|()| State::Ready)?,
             Action::WholeWarp(handler) if context.mask == context.live => {
@@ -79,7 +78,7 @@ impl NativeBlock {
 
     /// Makes a strand of the lanes that asked.
     fn set_aside(&mut self, gang: usize, call: Call, state: State) -> Reply {
-        let Call { request, mask, detail, frames, rows } = call;
+        let Call { request, mask, detail, frames, rows, .. } = call;
         let (record, gang) = (&self.records.gangs[gang], &mut self.gangs[gang]);
         gang.strands.push(Strand {
             mask,

@@ -32,7 +32,7 @@ pub(super) enum Continuation {
 
 #[derive(Clone)]
 pub(super) struct Strand {
-    pub mask: u32,
+    pub mask: u64,
     pub state: State,
     /// The instruction that it waits at, if the code said so.
     pub site: Option<Site>,
@@ -53,6 +53,11 @@ impl State {
 }
 
 impl Strand {
+    /// Its lanes at a warp operation, where a gang is a warp.
+    pub fn in_warp(&self) -> u32 {
+        self.mask as u32
+    }
+
     /// The rows of the request that it made.
     pub fn rows(&mut self) -> &mut [u8] {
         match &mut self.continuation {

@@ -10,7 +10,7 @@ use crate::decode::Single;
 use crate::exec::block::Round;
 use crate::exec::rendezvous::{Arrival, BARRIERS};
 use crate::exec::{Action, Exchange, Grid, Worker};
-use crate::lanes::{LANES, first_lane};
+use crate::lanes::LANES;
 use crate::{Fault, FaultKind};
 
 type Outcome<T = ()> = Result<T, Box<Fault>>;
@@ -166,7 +166,7 @@ impl NativeBlock {
                 barrier.tell(
                     votes.ayes,
                     votes.noes,
-                    &mut self.context(single, (gang, strand.mask), worker),
+                    &mut self.context(single, (gang, strand.in_warp()), worker),
                 );
                 self.scratch.send(single, strand.rows());
             }
@@ -177,8 +177,13 @@ impl NativeBlock {
     fn deadlock(&self, gang: usize, grid: &Grid) -> Box<Fault> {
         let strands = self.gangs[gang].strands.iter();
         let strand =
-            strands.min_by_key(|it| first_lane(it.mask)).expect("a living gang has a strand");
-        self.fault(gang, FaultKind::Deadlock.in_lane(first_lane(strand.mask)), strand.site, grid)
+            strands.min_by_key(|it| it.mask.trailing_zeros()).expect("a living gang has a strand");
+        self.fault(
+            gang,
+            FaultKind::Deadlock.in_lane(strand.mask.trailing_zeros() as usize),
+            strand.site,
+            grid,
+        )
     }
 
     /// Finishes the warp operations for which all members that still live have arrived.
@@ -197,10 +202,10 @@ impl NativeBlock {
                 strands.extract_if(.., |it| family_of(it) == Some(family)).collect();
             let mut exchange = Exchange::EMPTY;
             kin.iter_mut().for_each(|strand| self.contribute(gang, strand, &mut exchange, worker));
-            exchange.present = exchange.complete_lanes(self.records.gangs[gang].live.get());
+            exchange.present = exchange.complete_lanes(self.records.gangs[gang].live.get() as u32);
             for mut strand in kin {
-                let (done, rest) =
-                    (strand.mask & exchange.present, strand.mask & !exchange.present);
+                let done = strand.mask & u64::from(exchange.present);
+                let rest = strand.mask & !done;
                 if done != 0 && rest != 0 {
                     self.gangs[gang].strands.push(Strand { mask: rest, ..strand.clone() });
                 }
@@ -231,9 +236,9 @@ impl NativeBlock {
             && let Action::Collective(collective) = &single.action
         {
             return collective
-                .contribute(&self.context(single, (gang, strand.mask), worker), exchange);
+                .contribute(&self.context(single, (gang, strand.in_warp()), worker), exchange);
         }
-        let (mask, rows) = (strand.mask, strand.rows());
+        let (mask, rows) = (strand.in_warp(), strand.rows());
         exchange.present |= mask;
         exchange.votes |= read_row(rows, meeting::VOTES)[0] & mask;
         exchange.low = read_row(rows, meeting::VALUES).blend(mask, &exchange.low);
@@ -250,7 +255,10 @@ impl NativeBlock {
         if let Some(single) = self.interpreted(strand, worker.grid)
             && let Action::Collective(collective) = &single.action
         {
-            (collective.finish)(&mut self.context(single, (gang, strand.mask), worker), exchange);
+            (collective.finish)(
+                &mut self.context(single, (gang, strand.in_warp()), worker),
+                exchange,
+            );
             self.scratch.send(single, strand.rows());
         } else {
             write_words(strand.rows(), meeting::VALUES, &exchange.low.0);
@@ -270,10 +278,10 @@ impl NativeBlock {
         let single = instruction_of(first, grid).expect("it waits at an instruction");
         let Action::WholeWarp(handler) = &single.action else { return Ok(()) };
         for strand in strands {
-            let mask = strand.mask;
+            let mask = strand.in_warp();
             self.scratch.receive(single, strand.rows(), Some(mask));
         }
-        let live = self.records.gangs[gang].live.get();
+        let live = self.records.gangs[gang].live.get() as u32;
         let outcome = handler(&mut self.context(single, (gang, live), worker));
         outcome.map_err(|fault| self.fault(gang, fault, site, grid))?;
         for strand in &mut self.gangs[gang].strands {
