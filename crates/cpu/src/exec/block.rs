@@ -59,11 +59,12 @@ pub(super) fn shared_extent(grid: &Grid) -> u64 {
 
 /// `%ctaid` of the block with this place in the order of launch.
 pub(crate) fn coordinates(number: u64, grid: &Grid) -> [u32; 3] {
-    let [columns, rows, _] = grid.launch.grid.map(u64::from);
+    let (columns, rows) = (u64::from(grid.launch.grid[0]), u64::from(grid.launch.grid[1]));
     if number < columns {
         return [number as u32, 0, 0];
     }
-    [number % columns, number / columns % rows, number / columns / rows].map(|it| it as u32)
+    let row = number / columns;
+    [(number % columns) as u32, (row % rows) as u32, (row / rows) as u32]
 }
 
 impl Block {

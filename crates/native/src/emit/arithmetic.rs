@@ -74,6 +74,11 @@ impl Emitter<'_> {
             Op::Cast(cast) => self.convert(cast, a, node.ty),
             Op::Select => self.select(a, &operands[1], &operands[2]),
             Op::Canonical => self.canonical(a),
+            Op::KeepNan => {
+                let operand = self.convert(Cast::Reinterpret, &operands[1], Ty::F64);
+                let quiet = self.binary_with("or", &operands[1], 1 << 51);
+                self.select(&self.compare("uno", &operand, &operand), &quiet, a)
+            }
             Op::Intrinsic("fneg") => self.op(a.ty, format_args!("fneg {a}")),
             Op::Intrinsic("rsqrt14") => self.estimate_inverse_root(a),
             // Its second operand says that zero is a valid first one.

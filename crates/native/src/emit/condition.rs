@@ -3,15 +3,50 @@
 //! Most branches on a varying value compare an index with a bound, and go one way in all lanes. The
 //! first and the last lane then tell, without any vector.
 
+use cranelift_entity::{EntitySet, SecondaryMap};
+
 use super::Emitter;
 use super::text::{Type, Val};
-use crate::ir::{Binary, Node, Op, Ty, Value};
+use crate::ir::{Binary, BlockId, Node, Op, Ty, Value};
+use crate::passes::Analysed;
 
 /// How deep a condition is searched for tests of bounds.
 const DEPTH: u32 = 4;
 
 /// Whether a predicate is sure to be true in all lanes, and whether it is sure to be false.
 type Verdicts = [Val; 2];
+
+/// The predicates that are constant, and the varying ones that serve only their own block's branch,
+/// for which mostly no vector is needed.
+pub(super) fn deferrable(
+    analysed: &Analysed,
+    users: &SecondaryMap<Value, Vec<BlockId>>,
+) -> EntitySet<Value> {
+    let (function, mut deferred) = (&analysed.function, EntitySet::new());
+    let mut uses = SecondaryMap::<Value, u32>::new();
+    let arguments = function.values().flat_map(|value| &function.nodes[value].args);
+    arguments.for_each(|&argument| uses[argument] += 1);
+    deferred.extend(function.values().filter(|&value| {
+        let node = &function.nodes[value];
+        matches!(node.op, Op::Compare(_))
+            && node.args.iter().all(|&it| analysed.constant_base(it).is_some())
+    }));
+    for (position, block) in function.blocks.iter().enumerate() {
+        // Each with the number of nodes that may use it, and the depth that is left.
+        let mut pending = Vec::from_iter(block.end.condition().map(|it| (it, 0, DEPTH)));
+        while let Some((value, allowed, depth)) = pending.pop() {
+            let node = &function.nodes[value];
+            let is_test = node.ty == Ty::BOOL && matches!(node.op, Op::Compare(_) | Op::Binary(_));
+            let is_private =
+                node.block == position && users[value] == [position] && uses[value] == allowed;
+            if is_test && is_private && depth > 0 && !analysed.shapes[value].is_uniform() {
+                deferred.insert(value);
+                pending.extend(node.args.iter().map(|&argument| (argument, 1, depth - 1)));
+            }
+        }
+    }
+    deferred
+}
 
 impl Emitter<'_> {
     /// The active lanes in which a predicate is true.

@@ -154,7 +154,7 @@ impl Emitter<'_> {
         self.fullness.set(fullness);
         self.known.borrow_mut().clear();
         let block = &self.function.blocks[self.block.get()];
-        for &value in &block.nodes {
+        for &value in block.nodes.iter().filter(|&&value| !self.deferred.contains(value)) {
             self.define(value, self.node(value, &self.function.nodes[value]));
         }
         self.end(block.end);
@@ -304,12 +304,12 @@ impl Emitter<'_> {
                 None => vec![self.vector(argument)],
             };
             let (variables, area) = self.incoming(phi);
-            for (mut part, variable) in parts.into_iter().zip(variables) {
+            for (part, variable) in parts.iter().zip(&variables) {
                 if joins_others {
-                    let theirs = self.load(part.ty, &variable, area);
-                    part = self.select(&self.conditions(lanes), &part, &theirs);
+                    self.blend_into(&self.conditions(lanes), part, variable, area);
+                } else {
+                    self.store(part, variable, area);
                 }
-                self.store(&part, &variable, area);
             }
         }
         let all = if joins_others {

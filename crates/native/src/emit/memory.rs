@@ -15,7 +15,7 @@ use crate::passes::CACHE_LINE;
 const MAX_LOAD_STEP: i64 = 4;
 
 /// How many turns ahead a gang asks for memory.
-const PREFETCH_TURNS: u32 = 2;
+const PREFETCH_TURNS: u32 = 4;
 
 /// An access being emitted.
 #[derive(Clone, Copy)]
@@ -205,8 +205,7 @@ impl Transfer<'_> {
         let masked = || {
             let (new, start, active) = (&vectors[0], &stride.start, self.conditions(&self.mask()));
             if self.access.memory.is_private() {
-                let old = self.load(new.ty, start, self.area);
-                self.store(&self.select(&active, new, &old), start, self.area);
+                self.blend_into(&active, new, start, self.area);
             } else {
                 self.line(format_args!("call void @llvm.masked.store({new}, {start}, {active})"));
             }

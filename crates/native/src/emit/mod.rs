@@ -21,7 +21,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem::offset_of;
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 
 use self::text::{Area, Type, Val, Writer};
@@ -41,6 +41,8 @@ struct Emitter<'a> {
     function: &'a Function,
     analysed: &'a Analysed,
     users: SecondaryMap<Value, Vec<BlockId>>,
+    /// The values that are computed where they are used.
+    deferred: EntitySet<Value>,
     /// Whether Clang can afford two copies of its blocks.
     is_small: bool,
     /// Whether lanes may be set aside while others wait in this function.
@@ -120,13 +122,15 @@ fn gang_field(writer: &Writer, offset: usize) -> Val {
 
 impl<'a> Emitter<'a> {
     fn new(target: Target, is_kernel: bool, analysed: &'a Analysed) -> Self {
+        let users = using_blocks(&analysed.function);
         Self {
+            deferred: condition::deferrable(analysed, &users),
+            users,
             writer: Writer::default(),
             target,
             is_kernel,
             function: &analysed.function,
             analysed,
-            users: using_blocks(&analysed.function),
             is_small: analysed.function.values().count() <= SMALL_FUNCTION,
             may_lose_lanes: analysed.function.has(Op::may_wait),
             block: 0.into(),
@@ -220,7 +224,8 @@ impl<'a> Emitter<'a> {
             | Op::Cast(_)
             | Op::Select
             | Op::Intrinsic(_)
-            | Op::Canonical => return self.compute(value, node),
+            | Op::Canonical
+            | Op::KeepNan => return self.compute(value, node),
             Op::Part(index) => match self.function.nodes[node.args[0]].op {
                 Op::Interpret { .. } => self.interpreted_row(index, node.ty),
                 _ => self.parts(node.args[0]).swap_remove(index),

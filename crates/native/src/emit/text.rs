@@ -344,6 +344,14 @@ impl Writer {
         self.op(ty, format_args!("load {ty}, {address}, align 1{area}"))
     }
 
+    /// Stores the lanes of `new` in which `active` holds, by rewriting the others.
+    pub fn blend_into(&self, active: &Val, new: &Val, address: &Val, area: Area) {
+        // Volatile, or LLVM would make a masked store of it, which is very slow on some processors.
+        let kind = if area == Area::Stack { "load" } else { "load volatile" };
+        let old = self.op(new.ty, format_args!("{kind} {}, {address}, align 1{area}", new.ty));
+        self.store(&self.select(active, new, &old), address, area);
+    }
+
     pub fn store(&self, value: &Val, address: &Val, area: Area) {
         self.line(format_args!("store {value}, {address}, align 1{area}"));
     }

@@ -86,11 +86,14 @@ impl Emitter<'_> {
 
     /// The base and the wraps' bases of a linear value, or the vector of a varying one.
     pub fn parts(&self, value: Value) -> Vec<Val> {
-        if let Some(bits) = self.function.as_constant(value) {
+        if let Some(bits) = self.analysed.constant_base(value) {
             return vec![Type::from(self.type_of(value)).constant(bits)];
         }
         if let Some(parts) = self.known.borrow().get(&value) {
             return parts.clone();
+        }
+        if self.deferred.contains(value) {
+            return self.compute(value, &self.function.nodes[value]);
         }
         let (places, area) = self.places(value);
         let types = self.part_types(value).into_iter();

@@ -190,9 +190,13 @@ impl<'a> Term<'a> {
     }
 
     fn reinterpret(self, ty: Ty) -> Self {
+        let node = self.builder.function().nodes[self.value].clone();
         match self.as_constant() {
             _ if ty == self.ty => self,
             Some(bits) => self.builder.constant(ty, bits),
+            None if node.op == Op::Cast(Cast::Reinterpret) => {
+                Self { value: node.args[0], ty, ..self }
+            }
             None => self.unary(Op::Cast(Cast::Reinterpret), ty),
         }
     }

@@ -170,6 +170,9 @@ pub(crate) enum Op {
     Intrinsic(&'static str),
     /// The bits of an `f32`, with any NaN replaced by the one that a GPU makes.
     Canonical,
+    /// `(result, operand)`, the bits of two `f64`s: the result, or if the operand is a NaN that
+    /// one made quiet.
+    KeepNan,
     Get(Variable),
     Set(Variable),
     Phi,
@@ -230,7 +233,8 @@ impl Op {
     pub fn is_pure(self) -> bool {
         use Op::*;
         matches!(self, Constant(_) | Lane | Field(_) | Thread(_) | Get(_) | Phi | Part(_))
-            || matches!(self, Binary(_) | Compare(_) | Cast(_) | Select | Intrinsic(_) | Canonical)
+            || matches!(self, Binary(_) | Compare(_) | Cast(_) | Select | Intrinsic(_))
+            || matches!(self, Canonical | KeepNan)
     }
 
     /// Whether it can be dropped if nothing uses its value.

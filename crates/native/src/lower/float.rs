@@ -124,8 +124,10 @@ impl<'a> Lowering<'a> {
         use Opcode::*;
         let flush_sum = |sum| if self.flushes() { flush(sum) } else { sum };
         // On the GPU these are arithmetic, which leaves the sign of a NaN alone.
-        let keeping_nan = |a: Term<'a>, result| match ty {
-            Type::F64 => a.is_nan().select((a.bits() | 1 << 51).float(), result),
+        let keeping_nan = |a: Term<'a>, result: Term<'a>| match ty {
+            Type::F64 => {
+                self.builder.node(Op::KeepNan, Ty::I64, &[result.bits(), a.bits()]).float()
+            }
             _ => result,
         };
         Some(match (self.opcode, numbers) {

@@ -9,7 +9,8 @@ use crate::ir::{Field, Term, Ty};
 
 /// The pieces side by side in a `ty`, the first in the lowest bits.
 pub(super) fn pack<'a>(pieces: &[Term<'a>], ty: Ty) -> Term<'a> {
-    let place = |(piece, index): (&Term<'a>, u64)| piece.fit(ty) << index * piece.ty.bits() as u64;
+    let place =
+        |(piece, index): (&Term<'a>, u64)| piece.fit(ty) << (index * u64::from(piece.ty.bits()));
     pieces.iter().zip(0..).map(place).reduce(|low, high| high | low).expect("there is a piece")
 }
 

@@ -38,6 +38,17 @@ pub(crate) struct Analysed {
     pub streamed_bytes: u32,
 }
 
+impl Analysed {
+    /// The base of a linear value that is the same every time, as a constant's or `%laneid`'s is.
+    pub fn constant_base(&self, value: Value) -> Option<u64> {
+        let is_zero =
+            |it: &Linear| it.zeros == self.function.nodes[value].ty.mask() && it.wraps.is_empty();
+        self.function
+            .as_constant(value)
+            .or(self.shapes[value].as_linear().is_some_and(is_zero).then_some(0))
+    }
+}
+
 /// `callees_observe` says whether a call may read what other threads write. An error is the reason
 /// for which the function is too much.
 pub(crate) fn run(

@@ -1,7 +1,8 @@
 //! Making NaNs canonical only where their bits can be seen.
 //!
 //! Every `f32` result is lowered with its NaNs made canonical. Arithmetic does not care which NaN
-//! it gets, so in a chain or a loop of arithmetic only the final value needs that.
+//! it gets, so in a chain or a loop of arithmetic only the final value needs that. The same goes for
+//! the `f64` NaNs whose sign `neg` and `abs` leave alone.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 
@@ -13,7 +14,9 @@ pub(super) fn postpone(function: &mut Function) {
     for value in function.values().collect::<Vec<_>>() {
         for index in 0..function.nodes[value].args.len() {
             let argument = &function.nodes[function.nodes[value].args[index]];
-            if argument.op == Op::Canonical && !reveals(function, &visible, value, index) {
+            if matches!(argument.op, Op::Canonical | Op::KeepNan)
+                && !reveals(function, &visible, value, index)
+            {
                 function.nodes[value].args[index] = argument.args[0];
             }
         }
