@@ -97,7 +97,7 @@ template <bool faulty> __global__ void sum_tile(int *out, int n) {
     for (int step = blockDim.x / 2; step > 0; step /= 2) {
         __syncthreads();
         if (threadIdx.x < step) {
-            const int other = tile[threadIdx.x + step]; // [partial_tile] read of uninitialised shared
+            const int other = tile[threadIdx.x + step]; // [partial_tile] read of uninitialised
             tile[threadIdx.x] += other;
         }
     }

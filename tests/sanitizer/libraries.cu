@@ -100,7 +100,8 @@ void device_wide(const std::vector<int> &values) {
     expect(download(out, kItems).back() == total, "scan");
     out = fresh();
     RUN(cub::DeviceSelect::If, in, out, count, kItems, IsEven{});
-    expect(download(count, 1)[0] == std::count_if(values.begin(), values.end(), IsEven{}), "select");
+    const int evens = std::count_if(values.begin(), values.end(), IsEven{});
+    expect(download(count, 1)[0] == evens, "select");
     out = fresh();
     RUN(cub::DeviceRadixSort::SortPairs, in, out, in, other, kItems);
     expect(download(other, kItems) == sorted, "radix sort");
@@ -184,7 +185,8 @@ __global__ void at_barrier(const int *in, int *total) {
     if (threadIdx.x == 0)
         init(&barrier, blockDim.x);
     __syncthreads();
-    cuda::memcpy_async(groups::this_thread_block(), tile, in, cuda::aligned_size_t<16>(384), barrier);
+    const cuda::aligned_size_t<16> size(sizeof tile);
+    cuda::memcpy_async(groups::this_thread_block(), tile, in, size, barrier);
     barrier.arrive_and_wait();
     const int mine = tile[95 - threadIdx.x];
     barrier.arrive_and_wait();

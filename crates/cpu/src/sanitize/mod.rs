@@ -7,7 +7,7 @@
 //! | Check | Files |
 //! |---|---|
 //! | `memory` | `ledger` knows the allocations, `heap` those of `malloc`; `bounds` judges |
-//! | `race` | `history` knows the accesses, `order` and `clock` what happened before; `race` and `lockstep` judge |
+//! | `race` | `history` has the accesses, `order` and `clock` their order; `race` and `lockstep` judge |
 //! | `init` | `written` knows global memory, `contents` the rest; `undefined` judges |
 //! | `sync` | `divergence` and `deadlock` |
 
