@@ -102,7 +102,7 @@ pub enum Request {
     Meet,
     /// Only some lanes have reached the block's barrier. They will resume at `detail`.
     Barrier,
-    /// A loop keeps seeing the same thing, or with `detail` zero has just polled for long.
+    /// A loop has polled for long. `detail` has the bits of [`poll`].
     Poll,
     /// Give each lane `detail` bytes of local memory.
     GrowStack,
@@ -121,4 +121,14 @@ pub mod meeting {
     /// Its first word has the lanes that vote true. Its second gets those that took part.
     pub const VOTES: usize = 2;
     pub const ROWS: usize = 3;
+}
+
+/// The details of [`Request::Poll`].
+pub mod poll {
+    /// The loop keeps seeing the same thing.
+    pub const IS_WAITING: u64 = 1;
+    /// Some of the gang's lanes have left it, as the one does that wins a lock.
+    pub const HAS_LEAVERS: u64 = 2;
+    /// Iterations that see nothing new before a loop counts as waiting.
+    pub const REPEATS: u32 = 8;
 }

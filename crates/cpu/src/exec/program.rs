@@ -99,6 +99,8 @@ pub(crate) struct Exchange {
     pub high: Row,
     /// For each lane, the lanes that it named.
     pub members: Row,
+    /// For each lane, the lanes that came with it.
+    pub strands: Row,
 }
 
 pub(crate) struct Barrier {

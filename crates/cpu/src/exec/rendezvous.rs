@@ -179,6 +179,7 @@ impl Collective {
             *old = if mask == u32::MAX { *new } else { new.blend(mask, old) };
         };
         exchange.present |= mask;
+        merge(&mut exchange.strands, &Row::splat(mask));
         merge(&mut exchange.members, self.members.map_or(&Row::splat(mask), |m| context.row(m)));
         match self.input {
             Input::Predicate(predicate) => exchange.votes |= context.predicate(predicate) & mask,
@@ -191,12 +192,23 @@ impl Collective {
 }
 
 impl Exchange {
-    pub(super) const EMPTY: Self =
-        Self { present: 0, votes: 0, low: Row::ZERO, high: Row::ZERO, members: Row::ZERO };
+    pub(super) const EMPTY: Self = Self {
+        present: 0,
+        votes: 0,
+        low: Row::ZERO,
+        high: Row::ZERO,
+        members: Row::ZERO,
+        strands: Row::ZERO,
+    };
 
-    /// The lanes whose living members are all present, and are not waiting for someone else.
+    /// The lanes whose living members are all present, and are not waiting for someone else. A lane
+    /// at another instruction is present only if it names the same members.
     pub(super) fn complete_lanes(&self, live: u32) -> u32 {
-        let mut complete = self.present;
+        let is_joined = |lane: usize| {
+            let elsewhere = self.members[lane] & self.present & !self.strands[lane];
+            elsewhere == 0 || elsewhere & !self.members.holding(self.members[lane]) == 0
+        };
+        let mut complete = self.present & mask_of(is_joined);
         loop {
             let missing = live & !complete;
             let next = complete & mask_of(|lane| self.members[lane] & missing == 0);

@@ -12,8 +12,8 @@ mod supply;
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::OnceLock;
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU32, AtomicU64};
 
 pub use objects::{DamagedObjects, NativeObjects};
 pub(crate) use supply::NativeKernel;
@@ -78,9 +78,23 @@ pub(crate) struct Code {
     pub singles: Vec<Vec<OnceLock<Box<Single>>>>,
     /// The blocks of the last launch, if it ended too soon for other threads to help, or zero.
     brief_blocks: AtomicU64,
+    /// How often a gang was split because its wait would not end.
+    forced_splits: AtomicU32,
 }
 
 impl Code {
+    /// Whether a loop has kept its gang's other lanes waiting long enough. A kernel that needs such
+    /// splits again and again gets them ever sooner.
+    pub fn loses_patience(&self, impatience: u32) -> bool {
+        const FIRST_PATIENCE: u32 = 1 << 16;
+        let splits = self.forced_splits.load(Relaxed);
+        let is_lost = impatience >= FIRST_PATIENCE >> splits;
+        if is_lost && splits < 12 {
+            self.forced_splits.store(splits + 1, Relaxed);
+        }
+        is_lost
+    }
+
     /// How many rounds of pauses a launch takes to stream more than the cache could keep.
     pub fn cached_rounds(&self, launch: &Launch) -> u32 {
         let per_block = u64::from(launch.threads_per_block()) * u64::from(self.streamed_bytes);

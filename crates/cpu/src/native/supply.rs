@@ -165,6 +165,7 @@ fn load(kernel: &Kernel, found: &Found) -> Result<Code, Lack> {
         variables: image.ptx.variables.keys().map(|id| image.addresses[id].unwrap_or(0)).collect(),
         singles: bodies.map(places).collect(),
         brief_blocks: 0.into(),
+        forced_splits: 0.into(),
     })
 }
 

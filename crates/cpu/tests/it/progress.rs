@@ -53,6 +53,31 @@ fn all_resident_blocks_pass_a_grid_barrier() {
     assert_eq!(Test::new("", body).run(96, 64), [96; 96 * 64]);
 }
 
+/// Lane 0 waits for lane 5, so the warp runs in pieces. Lanes 2 to 31 reach the second shuffle while
+/// lanes 0 and 1 are at the first, and must not be matched with them.
+#[test]
+fn shuffles_with_different_members_do_not_complete_each_other() {
+    let body = "
+        setp.ne.u32 p, id, 0; @p bra SIGNAL;
+        WAIT: ld.volatile.u32 r2, [out+4096]; setp.eq.u32 p, r2, 0; @p bra WAIT;
+        SIGNAL: setp.eq.u32 p, id, 5; @p st.volatile.u32 [out+4096], 1;
+        and.b32 r3, id, 30; shl.b32 r3, 3, r3;
+        shfl.sync.bfly.b32 r4, id, 1, 31, r3;
+        shfl.sync.bfly.b32 r5, r4, 2, 31, -1;
+        st.u32 [slot], r5;";
+    assert_eq!(Test::new("", body).run(1, 32), each_thread(32, |id| id ^ 3));
+}
+
+#[test]
+fn a_warp_is_whole_again_after_one_lane_has_waited_for_another_warp() {
+    let body = "
+        setp.eq.u32 p, id, 32; @p st.volatile.u32 [out+4096], 1;
+        setp.ne.u32 p, id, 0; @p bra JOIN;
+        WAIT: ld.volatile.u32 r2, [out+4096]; setp.eq.u32 p, r2, 0; @p bra WAIT;
+        JOIN: bar.warp.sync -1; activemask.b32 r3; st.u32 [slot], r3;";
+    assert_eq!(Test::new("", body).run(1, 64), [u32::MAX; 64]);
+}
+
 #[test]
 fn two_launches_wait_for_each_other() {
     let body = "

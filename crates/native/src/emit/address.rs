@@ -183,7 +183,8 @@ impl Emitter<'_> {
     pub fn guess_stride(&self, scatter: &Scatter, memory: Memory, size: u32) -> Option<Stride> {
         let is_packed = self.target.variant.layout == Layout::Packed;
         let is_promising = memory == Memory::Global || (is_packed && memory == Memory::Shared);
-        if !is_promising || !size.is_multiple_of(scatter.scale) {
+        let is_affordable = self.is_small || self.function.blocks[self.block.get()].latch.is_some();
+        if !is_promising || !is_affordable || !size.is_multiple_of(scatter.scale) {
             return None;
         }
         let (step, indices) = (i64::from(size / scatter.scale), &scatter.indices);

@@ -67,7 +67,8 @@ impl Emitter<'_> {
                 let indices = scatter.spill(self);
                 let update =
                     |lane: &Val| atomic.in_lane(lane, &scatter.at(self, &indices.get(self, lane)));
-                if atomic.is_global {
+                let is_in_loop = self.function.blocks[node.block].latch.is_some();
+                if atomic.is_global || !self.is_small || !is_in_loop {
                     self.for_each_lane(update);
                 } else {
                     self.for_each_lane_quickly(update);

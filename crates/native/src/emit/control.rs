@@ -43,6 +43,10 @@ impl Emitter<'_> {
         self.zeroed_for(Purpose::Waiting(block), self.target.mask())
     }
 
+    pub fn entered(&self, latch: BlockId) -> Val {
+        self.zeroed_for(Purpose::Entered(latch), self.target.mask())
+    }
+
     /// Runs the active lanes at a block that has no phis.
     fn enter(&self, block: BlockId) {
         self.store(&self.mask(), &self.waiting_at(block), Area::Stack);
@@ -318,6 +322,15 @@ impl Emitter<'_> {
             lanes.clone()
         };
         self.store(&all, &waiting, Area::Stack);
+        let polls =
+            |latch: BlockId| self.function.operations(latch, latch).any(|op| op == Op::Poll);
+        if let Some(&latch) = predecessors.last()
+            && self.block.get() < target
+            && latch > target
+            && polls(latch)
+        {
+            self.store(&all, &self.entered(latch), Area::Stack);
+        }
     }
 
     pub fn take_phi(&self, phi: Value) -> Vec<Val> {

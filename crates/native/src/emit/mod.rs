@@ -30,8 +30,8 @@ use crate::ir::{BlockId, Field, Function, Node, Op, Target, Ty, Value};
 use crate::passes::{Analysed, using_blocks};
 use crate::{InstructionSet, Kernel};
 
-/// In nodes.
-const SMALL_FUNCTION: usize = 1000;
+/// In nodes, those of its callees included.
+const SMALL_KERNEL: usize = 1000;
 
 /// Emits one function. It derefs to the writer.
 struct Emitter<'a> {
@@ -43,7 +43,7 @@ struct Emitter<'a> {
     users: SecondaryMap<Value, Vec<BlockId>>,
     /// The values that are computed where they are used.
     deferred: EntitySet<Value>,
-    /// Whether Clang can afford two copies of its blocks.
+    /// Whether Clang can afford code for more than one case everywhere.
     is_small: bool,
     /// Whether lanes may be set aside while others wait in this function.
     may_lose_lanes: bool,
@@ -78,9 +78,10 @@ pub(crate) fn module(kernel: &Kernel, target: Target, functions: &[Analysed]) ->
         "; warpcc native code, version {}\ntarget triple = \"x86_64-unknown-linux-gnu\"\n\n",
         abi::VERSION
     );
+    let size: usize = functions.iter().map(|it| it.function.values().count()).sum();
     let mut homes_size = 0;
     for (number, analysed) in functions.iter().enumerate() {
-        let emitter = Emitter::new(target, number == 0, analysed);
+        let emitter = Emitter::new(target, number == 0, size <= SMALL_KERNEL, analysed);
         emitter.body();
         homes_size += emitter.homes_size.get();
         text += &emitter.writer.finish(&match number {
@@ -121,7 +122,7 @@ fn gang_field(writer: &Writer, offset: usize) -> Val {
 }
 
 impl<'a> Emitter<'a> {
-    fn new(target: Target, is_kernel: bool, analysed: &'a Analysed) -> Self {
+    fn new(target: Target, is_kernel: bool, is_small: bool, analysed: &'a Analysed) -> Self {
         let users = using_blocks(&analysed.function);
         Self {
             deferred: condition::deferrable(analysed, &users),
@@ -131,7 +132,7 @@ impl<'a> Emitter<'a> {
             is_kernel,
             function: &analysed.function,
             analysed,
-            is_small: analysed.function.values().count() <= SMALL_FUNCTION,
+            is_small,
             may_lose_lanes: analysed.function.has(Op::may_wait),
             block: 0.into(),
             mask: Type::from(Ty::I32).named("%mask").into(),

@@ -6,11 +6,9 @@ use super::lanes::bits_of;
 use super::text::{Area, Odds, Type, Val, Writer, int32, int64};
 use super::values::Purpose;
 use super::{Emitter, block_field, gang_field};
-use crate::abi::{BlockRecord, GangRecord, ROW_SIZE, Request, meeting};
+use crate::abi::{BlockRecord, GangRecord, ROW_SIZE, Request, meeting, poll};
 use crate::ir::{Node, Op, Site, Ty, Value};
 
-/// Iterations that see nothing new before a loop counts as waiting.
-const REPEATS: u32 = 8;
 /// Any loop that polls lets others run once in this many iterations.
 const POLLS_PER_TURN: u64 = 1 << 12;
 
@@ -132,10 +130,16 @@ impl Emitter<'_> {
             {
                 self.set_gang_field(offset, value);
             }
-            let is_waiting = self.compare("uge", &streak, &int32(REPEATS));
+            let is_waiting = self.compare("uge", &streak, &int32(poll::REPEATS));
             let is_due = self.is_zero(&self.binary_with("and", &total, POLLS_PER_TURN - 1));
             self.when(&self.binary("or", &is_waiting, &is_due), Odds::Rare, || {
-                self.wait(Request::Poll, &self.resize(&is_waiting, Ty::I64, false), None);
+                let entered =
+                    self.load(self.target.mask(), &self.entered(self.block.get()), Area::Stack);
+                let left = self.and_not(&self.binary("and", &entered, &self.owned()), &self.mask());
+                let flag = |holds: &Val, bit| self.select(holds, &int64(bit), &int64(0));
+                let has_leavers = flag(&self.is_nonzero(&left), poll::HAS_LEAVERS);
+                let detail = self.binary("or", &flag(&is_waiting, poll::IS_WAITING), &has_leavers);
+                self.wait(Request::Poll, &detail, None);
             });
         });
     }

@@ -22,6 +22,8 @@ pub(super) enum Purpose {
     Waiting(BlockId),
     /// Where an access went in the gang's last turn.
     LastAddress(Value),
+    /// The lanes that entered the loop which ends with this latch.
+    Entered(BlockId),
     Returned,
     /// The low bits of global addresses that should have been zero.
     Misaligned,

@@ -21,7 +21,6 @@ use self::strand::Strand;
 use self::turns::Barriers;
 use super::block::{Round, coordinates, shared_extent};
 use super::{BlockState, Grid, WarpState, Worker};
-use crate::fault::LaneFault;
 use crate::host::switch::{self, Start};
 use crate::lanes::{LANES, Row};
 use crate::native::Code;
@@ -41,6 +40,8 @@ struct Gang {
     strands: Vec<Strand>,
     /// How long its loops have kept the gang's other lanes waiting.
     impatience: u32,
+    /// The record's count of polls at its last pause.
+    last_polls: u32,
 }
 
 /// What the code holds pointers to, and may change at any time that it runs.
@@ -172,13 +173,18 @@ impl NativeBlock {
         let outcome = unsafe { switch::run(frames.map_or(entry, Start::Frames), &mut serve) };
         if let Err(crash) = outcome {
             let kind = FaultKind::Unmapped { address: crash.address, writes: crash.writes };
-            fault = Some(self.fault(gang, kind.in_lane(0), None, worker.grid));
+            fault = Some(self.fault(gang, (0, kind), None, worker.grid));
         }
         fault.map_or(Ok(()), Err)
     }
 
-    fn fault(&self, gang: usize, fault: LaneFault, site: Option<Site>, grid: &Grid) -> Box<Fault> {
-        let (lane, kind) = *fault;
+    fn fault(
+        &self,
+        gang: usize,
+        (lane, kind): (usize, FaultKind),
+        site: Option<Site>,
+        grid: &Grid,
+    ) -> Box<Fault> {
         let line = |site| grid.kernel.image().line(interpret::instruction(grid, site).span.start);
         Box::new(Fault {
             kind,

@@ -1,5 +1,9 @@
 //! Serving the requests of native code.
 
+use std::mem::replace;
+
+use warpcc_native::abi::{Request, poll};
+
 use super::interpret::{decoded, instruction};
 use super::strand::{Continuation, State, Strand};
 use super::{NativeBlock, address_of};
@@ -8,13 +12,8 @@ use crate::fault::LaneFault;
 use crate::host::switch::{Call, Reply};
 use crate::{Fault, FaultKind};
 
-use warpcc_native::abi::Request;
-
-/// A polling loop keeps its gang's other lanes waiting up to this much. Letting those run splits
-/// the gang for good, so other gangs get their chance to end the wait first.
-const PATIENCE: u32 = 64;
-/// What a pause costs if the loop keeps seeing the same thing. Otherwise it costs 1.
-const WAITING_COST: u32 = 24;
+/// What a pause adds to a gang's impatience if the loop still sees new things. Otherwise it adds 1.
+const BUSY_COST: u32 = 256;
 
 impl NativeBlock {
     pub(super) fn serve(&mut self, call: Call, worker: &mut Worker) -> Result<Reply, Box<Fault>> {
@@ -42,7 +41,7 @@ impl NativeBlock {
                 Err(FaultKind::InvalidTarget { target: call.detail }.in_lane(lane))
             }
         };
-        reply.map_err(|fault| self.fault(gang, fault, site, worker.grid))
+        reply.map_err(|fault| self.fault(gang, *fault, site, worker.grid))
     }
 
     fn interpret(
@@ -95,18 +94,29 @@ impl NativeBlock {
         if record.owned.get() & record.live.get() == 0 { Reply::Leave } else { Reply::SetAside }
     }
 
-    /// Lets others run. Until patience ends, the lanes that wait elsewhere in the code pause too.
-    fn pause(&mut self, gang: usize, mut call: Call) -> Reply {
-        let (record, waiting) = (&self.records.gangs[gang], call.detail != 0);
+    /// Lets others run. To let the gang's other lanes run too splits it for good, so they pause with
+    /// the loop until it seems to wait for them.
+    fn pause(&mut self, index: usize, mut call: Call) -> Reply {
+        let (record, gang) = (&self.records.gangs[index], &mut self.gangs[index]);
+        let (waiting, all) =
+            (call.detail & poll::IS_WAITING != 0, record.owned.get() & record.live.get());
         record.repeats.set(0);
-        let impatience = &mut self.gangs[gang].impatience;
-        *impatience += if waiting { WAITING_COST } else { 1 };
-        if *impatience < PATIENCE {
-            call.mask = record.owned.get() & record.live.get();
+        let polls =
+            record.polls.get().wrapping_sub(replace(&mut gang.last_polls, record.polls.get()));
+        let is_new_wait = waiting && polls > poll::REPEATS;
+        gang.impatience = if is_new_wait {
+            0
         } else {
-            *impatience = 0;
+            gang.impatience.saturating_add(if waiting { 1 } else { BUSY_COST })
+        };
+        // In a gang that is split already there is little to lose.
+        let is_needed = waiting && call.detail & poll::HAS_LEAVERS != 0 || !gang.strands.is_empty();
+        if call.mask != all && (is_needed || self.code.loses_patience(gang.impatience)) {
+            gang.impatience = 0;
+        } else {
+            call.mask = all;
         }
-        self.set_aside(gang, call, State::Paused { waiting })
+        self.set_aside(index, call, State::Paused { waiting })
     }
 
     fn grow_stack(&mut self, gang: usize, needed: u64) -> Option<Reply> {

@@ -10,7 +10,7 @@ use crate::decode::Single;
 use crate::exec::block::Round;
 use crate::exec::rendezvous::{Arrival, BARRIERS};
 use crate::exec::{Action, Exchange, Grid, Worker};
-use crate::lanes::LANES;
+use crate::lanes::{LANES, Row};
 use crate::{Fault, FaultKind};
 
 type Outcome<T = ()> = Result<T, Box<Fault>>;
@@ -180,7 +180,7 @@ impl NativeBlock {
             strands.min_by_key(|it| it.mask.trailing_zeros()).expect("a living gang has a strand");
         self.fault(
             gang,
-            FaultKind::Deadlock.in_lane(strand.mask.trailing_zeros() as usize),
+            (strand.mask.trailing_zeros() as usize, FaultKind::Deadlock),
             strand.site,
             grid,
         )
@@ -240,6 +240,7 @@ impl NativeBlock {
         }
         let (mask, rows) = (strand.in_warp(), strand.rows());
         exchange.present |= mask;
+        exchange.strands = Row::splat(mask).blend(mask, &exchange.strands);
         exchange.votes |= read_row(rows, meeting::VOTES)[0] & mask;
         exchange.low = read_row(rows, meeting::VALUES).blend(mask, &exchange.low);
         exchange.members = read_row(rows, meeting::MEMBERS).blend(mask, &exchange.members);
@@ -283,7 +284,7 @@ impl NativeBlock {
         }
         let live = self.records.gangs[gang].live.get() as u32;
         let outcome = handler(&mut self.context(single, (gang, live), worker));
-        outcome.map_err(|fault| self.fault(gang, fault, site, grid))?;
+        outcome.map_err(|fault| self.fault(gang, *fault, site, grid))?;
         for strand in &mut self.gangs[gang].strands {
             self.scratch.send(single, strand.rows());
             strand.state = State::Ready;
