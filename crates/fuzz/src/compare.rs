@@ -163,8 +163,10 @@ impl Comparison {
     /// block is one row. Only in a row does native code know that `%tid.x` counts up.
     fn compare_native(&self, ptx: &str, kernel: &str) -> Result<Vec<Finding>, Finding> {
         let seed: usize = kernel.trim_matches(|c: char| !c.is_ascii_digit()).parse().unwrap_or(0);
-        let (native, kernels) = (&self.natives[seed % self.natives.len()], [kernel]);
-        let is_row = (seed / self.natives.len()) % 2 == 1;
+        // The baseline is the slowest to compile, and the least used.
+        let level = if seed.is_multiple_of(8) { 0 } else { 1 + seed % 2 };
+        let (native, kernels) = (&self.natives[level.min(self.natives.len() - 1)], [kernel]);
+        let is_row = seed / 8 % 2 == 1;
         let launch =
             Launch { block: if is_row { [BLOCK_THREADS as u32, 1, 1] } else { BLOCK }, ..LAUNCH };
         let ptx = ptx.replace(".reqntid", ".maxntid");
