@@ -2,7 +2,7 @@
 //! and native, and as our assembler's SASS on the simulator, and is held to the output of nvcc's build on a GPU.
 
 use std::os::unix::fs::symlink;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::{env, fs};
 
@@ -14,47 +14,36 @@ const WARPCC: &str = env!("CARGO_BIN_EXE_warpcc");
 /// Far above what any program takes, so that only a hang reaches it.
 const TIME_LIMIT: &str = "300s";
 
-#[derive(Clone, Copy)]
-enum Engine {
-    Interpreter,
-    Native,
-    Simulator,
-}
-
-impl Engine {
-    /// Builds the program in `folder`, runs it there, and gives what it printed.
-    fn run(self, program: &Program, folder: &Path) -> Result<String, Failed> {
-        let built = folder.join(&program.name);
-        let (mut build, mut run) = (compiler(), on_cpu_device(&built));
-        if let Self::Native = self {
-            run.env("WARPCC_CPU", "native");
-        }
-        if let Self::Simulator = self {
-            build.arg(format!("-code=sm_{RECORDED_ARCH}"));
-            build.args(["--assembler=native", "-Xptxas=--check"]);
-            // Cargo leaves the library beside this test.
-            let library = env::current_exe()?.with_file_name("libwarpcc_simulated_gpu.so");
-            symlink(library, folder.join("libcuda.so.1"))?;
-            run.env("WARPCC_DEVICE", "gpu").env("LD_LIBRARY_PATH", folder);
-        }
-        output_of(build.args(&program.flags).arg(&program.source).arg("-o").arg(&built))?;
-        output_of(run.current_dir(folder))
-    }
-}
+/// Clang takes seconds over the kernels of each of these, so only `cargo xtask native` compiles them.
+const SLOW_TO_COMPILE: [&str; 8] = [
+    "cooperative_groups",
+    "half_bfloat16",
+    "half_fp8",
+    "half_functions",
+    "half_functions_fast",
+    "intrinsics_memory",
+    "math_accuracy",
+    "recursion",
+];
 
 fn main() -> ExitCode {
     let programs = programs::all().expect("tests/programs can be read");
     let mut trials = Vec::new();
-    let engines = [
-        (Engine::Interpreter, "cpu"),
-        (Engine::Native, "native"),
-        (Engine::Simulator, "simulator"),
-    ];
-    for (engine, prefix) in engines {
-        let can_run = |it: &&Program| prefix != "simulator" || !it.is_beyond_assembler;
-        for program in programs.iter().filter(can_run).cloned() {
-            let name = format!("{prefix}::{}", program.name);
-            trials.push(Trial::test(name, move || matches_recording(&program, engine)));
+    for program in programs {
+        let (name, is_slow) = (&program.name, SLOW_TO_COMPILE.contains(&program.name.as_str()));
+        let trial = |prefix, test: fn(&Program) -> Result<(), Failed>| {
+            let program = program.clone();
+            Trial::test(format!("{prefix}::{name}"), move || test(&program))
+        };
+        if is_slow {
+            trials.push(trial("cpu", |program| runs_on_cpu(program, &["interpret"])));
+            let native = trial("native", |program| runs_on_cpu(program, &["native"]));
+            trials.push(native.with_ignored_flag(true));
+        } else {
+            trials.push(trial("cpu", |program| runs_on_cpu(program, &["interpret", "native"])));
+        }
+        if !program.is_beyond_assembler {
+            trials.push(trial("simulator", runs_on_simulator));
         }
     }
     trials.push(Trial::test("benchmark_kernels", benchmark_kernels_are_right));
@@ -63,18 +52,48 @@ fn main() -> ExitCode {
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 
-fn matches_recording(program: &Program, engine: Engine) -> Result<(), Failed> {
+fn build(program: &Program, options: &[&str], folder: &Path) -> Result<PathBuf, Failed> {
+    let built = folder.join(&program.name);
+    let mut command = compiler();
+    output_of(
+        command.args(options).args(&program.flags).arg(&program.source).arg("-o").arg(&built),
+    )?;
+    Ok(built)
+}
+
+fn runs_on_cpu(program: &Program, engines: &[&str]) -> Result<(), Failed> {
+    let folder = tempfile::tempdir()?;
+    let built = build(program, &[], folder.path())?;
+    engines.iter().try_for_each(|engine| {
+        let printed =
+            output_of(on_cpu_device(&built).env("WARPCC_CPU", engine).current_dir(&folder))?;
+        matches_recording(program, &printed, engine)
+    })
+}
+
+fn runs_on_simulator(program: &Program) -> Result<(), Failed> {
+    let (folder, code) = (tempfile::tempdir()?, format!("-code=sm_{RECORDED_ARCH}"));
+    let built = build(program, &[&code, "--assembler=native", "-Xptxas=--check"], folder.path())?;
+    // Cargo leaves the library beside this test.
+    let library = env::current_exe()?.with_file_name("libwarpcc_simulated_gpu.so");
+    symlink(library, folder.path().join("libcuda.so.1"))?;
+    let mut run = on_cpu_device(&built);
+    run.env("WARPCC_DEVICE", "gpu").env("LD_LIBRARY_PATH", folder.path()).current_dir(&folder);
+    matches_recording(program, &output_of(&mut run)?, "simulator")
+}
+
+fn matches_recording(program: &Program, printed: &str, engine: &str) -> Result<(), Failed> {
     let recorded = fs::read_to_string(program.recording()).map_err(|cause| {
         format!("no recorded output ({cause}); `cargo xtask gpu-suite` records it on a GPU")
     })?;
-    let printed = engine.run(program, tempfile::tempdir()?.path())?;
     if printed == recorded {
         return Ok(());
     }
     let same = printed.lines().zip(recorded.lines()).take_while(|(a, b)| a == b).count();
     let line = |text: &str| text.lines().nth(same).unwrap_or("(the end)").to_owned();
-    let (number, printed, recorded) = (same + 1, line(&printed), line(&recorded));
-    Err(format!("line {number} differs\n printed: {printed}\nrecorded: {recorded}").into())
+    let (number, printed, recorded) = (same + 1, line(printed), line(&recorded));
+    Err(format!("{engine}: line {number} differs\n printed: {printed}\nrecorded: {recorded}")
+        .into())
 }
 
 /// The kernel benchmark checks every output, so it is also a test of its kernels and of itself.

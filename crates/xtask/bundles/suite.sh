@@ -40,8 +40,11 @@ run_case() {
     # Some programs make calls that must fail, so only what the kernels do counts.
     [ -f memcheck ] && command+=(compute-sanitizer --tool memcheck --report-api-errors no
         --error-exitcode 99 --log-file "$result.memcheck")
+    local device=(WARPCC_DEVICE=gpu)
+    [ "$2" = multicore-cpu ] && device=(WARPCC_DEVICE=cpu WARPCC_CPU=native "LD_LIBRARY_PATH=$PWD")
     if build "$@" >"$result.log" 2>&1; then
-        (cd "$WORK" && WARPCC_DEVICE=gpu "${command[@]}" "./$1.$2") >"$result.out" 2>>"$result.log"
+        (cd "$WORK" && env "${device[@]}" "${command[@]}" "./$1.$2") \
+            >"$result.out" 2>>"$result.log"
         echo "exit status $?" >"$result.status"
         rm "$WORK/$1.$2"
     else

@@ -69,6 +69,8 @@ enum Variant {
     Multicore,
     /// The same on NVIDIA's runtime, which shows the CPU code to the driver
     MulticoreNvidia,
+    /// The same on the GPU machine's processor, as native code
+    MulticoreCpu,
 }
 
 impl Variant {
@@ -83,7 +85,7 @@ impl Variant {
             Self::Jit => Some(vec![format!("-arch=compute_{arch}")]),
             Self::Multicore => Some(vec![sass, "--multicore".into()]),
             // With no SASS to settle on, the driver has to consider every image.
-            Self::MulticoreNvidia => {
+            Self::MulticoreNvidia | Self::MulticoreCpu => {
                 Some(vec![format!("-arch=compute_{arch}"), "--multicore".into()])
             }
         }
@@ -169,7 +171,8 @@ fn compile_objects(
 
     // Unpacks the libraries, even if every case is one that nvcc compiles.
     compilers.warpcc().args(["-E", "-x", "cu", "/dev/null"]).read()?;
-    let runtime = "libcudart_static.a";
-    fs::copy(compilers.our_libraries()?.join(runtime), bundle.folder().join(runtime))?;
+    for library in ["libcudart_static.a", "libwarpcc_cpu.so.1"] {
+        fs::copy(compilers.our_libraries()?.join(library), bundle.folder().join(library))?;
+    }
     Ok(failures)
 }

@@ -14,6 +14,7 @@ mod example;
 mod fuzz;
 mod gpu_suite;
 mod llama;
+mod native;
 mod reference;
 mod sanitize;
 mod separate;
@@ -43,7 +44,9 @@ enum Command {
     Verdicts(compilers::Choice),
     /// Run correct programs under the sanitizer, or record compute-sanitizer's verdicts on faults
     Sanitize(sanitize::Args),
-    /// Test the assembler with random kernels; `--help` lists the options
+    /// Check native CPU code on all that is too slow for CI
+    Native(native::Args),
+    /// Test the assembler or native CPU code with random kernels; `--help` lists the options
     #[command(disable_help_flag = true)]
     Fuzz(fuzz::Args),
     /// Measure compile time, kernel time and launch time beside nvcc's
@@ -67,6 +70,7 @@ fn main() -> anyhow::Result<()> {
         Command::Corpus(args) => corpus::run(&args),
         Command::Verdicts(choice) => verdicts::run(&choice),
         Command::Sanitize(args) => sanitize::run(&args),
+        Command::Native(args) => native::run(&args),
         Command::Fuzz(args) => fuzz::run(&args),
         Command::Bench(args) => bench::run(&args),
         Command::BuildSystems(args) => build_systems::run(&args),

@@ -102,14 +102,6 @@ fn freeing_memory_under_a_kernel_is_a_fault() {
 }
 
 #[test]
-fn a_trap_stops_blocks_that_would_never_end() {
-    let body = "
-        setp.eq.u32 p, id, 32; @p trap;
-        WAIT: ld.volatile.u32 r2, [out]; bra WAIT;";
-    assert_eq!(Test::new("", body).fault(1 << 30, 32).kind, FaultKind::Trap);
-}
-
-#[test]
 fn wild_jumps_and_barriers_fault() {
     let kind = |body| Test::new("", body).fault(1, 32).kind;
     let call = "mov.u64 x, 0; SIGNATURE: .callprototype _ (); call x, SIGNATURE;";

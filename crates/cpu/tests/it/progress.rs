@@ -102,6 +102,14 @@ fn atomics_lose_nothing_across_workers() {
 }
 
 #[test]
+fn a_trap_stops_blocks_that_would_never_end() {
+    let body = "
+        setp.eq.u32 p, id, 32; @p trap;
+        WAIT: ld.volatile.u32 r2, [out]; bra WAIT;";
+    assert_eq!(Test::new("", body).fault(1 << 30, 32).kind, FaultKind::Trap);
+}
+
+#[test]
 fn barriers_that_cannot_open_are_a_deadlock() {
     for (threads, other) in [(64, "bar.sync 1;"), (40, "barrier.sync 1;")] {
         let body = format!("setp.lt.u32 p, id, {}; @p barrier.sync 0; @!p {other}", threads - 32);

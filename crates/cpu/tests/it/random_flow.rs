@@ -106,7 +106,7 @@ fn model(blocks: &[Block], id: u32) -> u32 {
 #[test]
 fn random_graphs_mean_what_they_do_in_one_thread() {
     // Each kernel costs a run of Clang.
-    let seeds = if crate::ENGINE == Engine::Native { 100 } else { 600 };
+    let seeds = if crate::ENGINE == Engine::Native { 40 } else { 600 };
     for seed in 0..seeds {
         let mut random = Random(seed);
         let count = 1 + random.below(14);

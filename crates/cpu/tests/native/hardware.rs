@@ -64,7 +64,7 @@ fn check_all<'a>(pairs: impl Iterator<Item = (&'a Device, &'a Case)>) {
 #[test]
 fn a_sample_of_the_cases_gives_the_recorded_results() {
     let (devices, cases) = (devices(), warpcc_cases::all());
-    check_all(devices.iter().cycle().zip(cases.iter().step_by(5)));
+    check_all(devices.iter().cycle().zip(cases.iter().step_by(11)));
 }
 
 #[test]

@@ -33,7 +33,7 @@ fn so_do_unoptimised_kernels() {
 
 #[test]
 fn so_does_native_cpu_code() {
-    assert_seeds_pass(0..24, &Settings { mode: Mode::Native, ..Settings::default() });
+    assert_seeds_pass(0..16, &Settings { mode: Mode::Native, ..Settings::default() });
 }
 
 #[test]
