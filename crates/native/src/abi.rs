@@ -132,3 +132,13 @@ pub mod poll {
     /// Iterations that see nothing new before a loop counts as waiting.
     pub const REPEATS: u32 = 8;
 }
+
+/// A part of a gang's homes.
+#[derive(Clone, Copy, Debug)]
+pub struct Home {
+    pub offset: usize,
+    /// The bits of each element.
+    pub bits: usize,
+    /// Whether each lane has an element, rather than all sharing one.
+    pub is_vector: bool,
+}

@@ -87,6 +87,8 @@ pub struct Variant {
     pub layout: Layout,
 }
 
+pub type LiveHomes = FxHashMap<u32, Vec<abi::Home>>;
+
 /// A kernel as LLVM IR, and what the engine must know to run it.
 pub struct Generated {
     /// A module that defines [`abi::ENTRY`].
@@ -95,6 +97,8 @@ pub struct Generated {
     pub lanes: u32,
     /// Bytes that each gang needs for the values that outlive a barrier.
     pub homes_size: usize,
+    /// For each point at which gangs resume, the homes that matter there.
+    pub live_homes: LiveHomes,
     /// Whether it has a loop that may wait for another thread.
     pub may_wait: bool,
     /// The bytes of global memory that each thread streams between two pauses.
@@ -112,11 +116,12 @@ pub struct Refusal {
 pub fn generate(kernel: &Kernel, widths: Widths, variant: Variant) -> Result<Generated, Refusal> {
     let target = ir::Target { variant, lanes: widths.lanes(variant) };
     let functions = analyse(kernel, target)?;
-    let (text, homes_size) = emit::module(kernel, target, &functions);
+    let (text, homes_size, live_homes) = emit::module(kernel, target, &functions);
     Ok(Generated {
         text,
         lanes: target.lanes,
         homes_size,
+        live_homes,
         may_wait: functions.iter().any(|it| it.function.has(|op| op == ir::Op::Poll)),
         streamed_bytes: functions[0].streamed_bytes,
     })

@@ -4,10 +4,10 @@
 //! diverges less, and fits the rows of a 16 by 16 block. Only a kernel that cannot tell its warps
 //! apart may have gangs that are not warps.
 
-use warpcc_ptx::{Instruction, Modifier, Opcode, Operand, Semantics, Space, SpecialRegister};
+use warpcc_ptx::{Callee, Instruction, Modifier, Opcode, Operand, Semantics, SpecialRegister};
 
 use crate::ir::{Field, Memory, Op, Target};
-use crate::passes::{Analysed, pressure};
+use crate::passes::{Analysed, pressure, reads_unsynchronised};
 use crate::{InstructionSet, Kernel, Layout, Refusal, Variant};
 
 const WARP: u32 = 32;
@@ -31,14 +31,16 @@ impl Widths {
     pub fn of(kernel: &Kernel) -> Result<Self, Refusal> {
         let bodies =
             kernel.functions.iter().filter_map(|&id| kernel.module.functions[id].body.as_ref());
-        let codes: Vec<_> = bodies.map(|body| body.instructions.as_slice()).collect();
-        if codes.iter().copied().flatten().any(concerns_warp) {
+        let instructions = || bodies.clone().flat_map(|body| &body.instructions);
+        if instructions().any(|it| concerns_warp(it) || prints(kernel, it)) {
             return Ok(Self { wide: WARP, narrow: WARP, is_heavy: false });
         }
         let variant = Variant { instruction_set: InstructionSet::Avx2, layout: Layout::Aligned };
         let functions = crate::analyse(kernel, Target { variant, lanes: WARP })?;
         let pressure = functions.iter().map(pressure).max().unwrap_or(0);
-        let is_lockstep = codes.into_iter().any(may_rely_on_lockstep);
+        // Code from before `__syncwarp` passes values between lanes through volatile memory.
+        let is_volatile = |it: &Instruction| it.semantics() == Some(Semantics::Volatile);
+        let is_lockstep = instructions().any(is_volatile) || reads_unsynchronised(&functions);
         let narrow = if is_lockstep { WARP } else { WARP / 2 };
         let wide = match pressure {
             ..=LIGHT_PRESSURE if is_light(&functions[0]) => 2 * WARP,
@@ -93,6 +95,12 @@ pub(crate) fn is_plain_barrier(instruction: &Instruction) -> bool {
         && matches!(instruction.operands.as_slice(), [id] if id.as_int() == Some(0))
 }
 
+/// The lines of a warp's threads come out together.
+fn prints(kernel: &Kernel, instruction: &Instruction) -> bool {
+    let Some(Operand::Call(call)) = instruction.operands.first() else { return false };
+    matches!(call.callee, Callee::Direct(id) if kernel.module.functions[id].name == "vprintf")
+}
+
 fn concerns_warp(instruction: &Instruction) -> bool {
     use Opcode::*;
     use SpecialRegister::*;
@@ -110,21 +118,4 @@ fn concerns_warp(instruction: &Instruction) -> bool {
         Bar | Barrier => !is_plain_barrier(instruction),
         _ => instruction.operands.iter().flat_map(Operand::elements).any(names_lane),
     }
-}
-
-/// Whether shared memory is read after a write with no barrier between. If that passes a value
-/// between lanes it is a race, but one that works on a GPU. Code from before `__syncwarp` does
-/// the same through any volatile memory.
-fn may_rely_on_lockstep(instructions: &[Instruction]) -> bool {
-    let mut has_written = false;
-    for instruction in instructions {
-        match (instruction.opcode, instruction.space()) {
-            _ if instruction.semantics() == Some(Semantics::Volatile) => return true,
-            (Opcode::Bar | Opcode::Barrier, _) => has_written = false,
-            (Opcode::St, Space::Shared) => has_written = true,
-            (Opcode::Ld, Space::Shared) if has_written => return true,
-            _ => {}
-        }
-    }
-    false
 }

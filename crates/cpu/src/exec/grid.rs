@@ -108,8 +108,9 @@ pub(crate) fn run(kernel: &Kernel, launch: &Launch, parameters: &[u8]) -> Outcom
     grid.work(is_solo.then_some(began));
     let report = grid.workers_left.wait_while(lock(&grid.report), |report| report.working > 0);
     let mut report = std::mem::take(&mut *report.unwrap_or_else(PoisonError::into_inner));
-    if let Some(code) = &grid.native {
-        code.note_duration(launch, began.elapsed() < 2 * SOLO_TIME);
+    match &grid.native {
+        Some(code) => code.note_duration(launch, began.elapsed() < 2 * SOLO_TIME),
+        None => kernel.native().note_interpreted(began.elapsed()),
     }
     if let Some(payload) = report.panic {
         panic::resume_unwind(payload);

@@ -40,10 +40,13 @@ pub(super) fn leave_native() -> Result<(), Crash> {
 pub(super) fn catch_crashes() {
     // SAFETY: zeros are a valid `sigaction`, and the handler has the signature that its flags ask for.
     let install = |signal| unsafe {
-        let (mut ours, mut previous): (libc::sigaction, libc::sigaction) = mem::zeroed();
+        let mut previous: libc::sigaction = mem::zeroed();
+        libc::sigaction(signal, ptr::null(), &mut previous);
+        // The previous handler is to run with the same signals blocked as before.
+        let mut ours = previous;
         ours.sa_sigaction = (on_signal as *const ()).expose_provenance();
-        ours.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK;
-        libc::sigaction(signal, &ours, &mut previous);
+        ours.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK | previous.sa_flags & libc::SA_NODEFER;
+        libc::sigaction(signal, &ours, ptr::null_mut());
         previous
     };
     PREVIOUS.get_or_init(|| SIGNALS.map(install));

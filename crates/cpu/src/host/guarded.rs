@@ -2,6 +2,14 @@
 
 use std::{io, ptr};
 
+/// Whether the process may map only so much, as under `ulimit -v`. Spare room must be modest then.
+pub(crate) fn is_address_space_limited() -> bool {
+    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: it writes only to `limit`.
+    unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) };
+    limit.rlim_cur != libc::RLIM_INFINITY
+}
+
 /// Zeroed pages, which take no RAM until they are touched.
 pub(crate) struct Guarded {
     start: usize,

@@ -12,7 +12,7 @@ mod vector;
 use std::ffi::{CString, c_int, c_longlong};
 use std::sync::OnceLock;
 
-pub(crate) use guarded::Guarded;
+pub(crate) use guarded::{Guarded, is_address_space_limited};
 pub(crate) use library::library_function;
 pub(crate) use vector::vectorised;
 use warpcc_native::InstructionSet;

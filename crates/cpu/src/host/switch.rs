@@ -11,12 +11,11 @@ use std::{ptr, slice, thread};
 
 use warpcc_native::abi::{BlockRecord, GangRecord, Request};
 
-use super::Guarded;
 use super::crash::{self, Crash};
+use super::{Guarded, is_address_space_limited};
 
 const STACK_SIZE: usize = 128 << 20;
-/// Room below the deepest call, for its frame and for the engine's.
-const STACK_RESERVE: usize = 8 << 20;
+const MODEST_STACK_SIZE: usize = 4 << 20;
 const GUARD_SIZE: usize = 64 << 10;
 
 /// A request, as the engine gets it.
@@ -62,8 +61,10 @@ thread_local! {
 
 /// The bounds of this thread's stack for native code. The top holds the host's stack pointer.
 fn stack() -> (usize, usize) {
-    let create =
-        || Guarded::new(STACK_SIZE, GUARD_SIZE).expect("there is address space for a stack");
+    let create = || {
+        let size = if is_address_space_limited() { MODEST_STACK_SIZE } else { STACK_SIZE };
+        Guarded::new(size, GUARD_SIZE).expect("there is address space for a stack")
+    };
     STACK.with(|stack| {
         let stack = stack.get_or_init(create);
         (stack.start(), stack.end() - 64)
@@ -74,7 +75,9 @@ fn stack() -> (usize, usize) {
 pub(crate) fn prepare(block: &BlockRecord) {
     crash::catch_crashes();
     block.request.set((request as *const ()).expose_provenance() as u64);
-    block.stack_limit.set((stack().0 + STACK_RESERVE) as u64);
+    // Below the deepest call there must be room for its frame, and for the engine's.
+    let (bottom, top) = stack();
+    block.stack_limit.set((bottom + (top - bottom) / 8) as u64);
 }
 
 /// Runs code until it returns, is left, or touches memory that is not there.

@@ -1,10 +1,11 @@
 //! From LLVM IR to an object, through Clang or from the cache.
 
-use std::fs;
-use std::io::{self, Seek, Write};
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
+use tempfile::tempfile;
 use warpcc_frontend::{Clang, eviction};
 
 use super::objects::{Key, NativeObjects};
@@ -30,20 +31,32 @@ const FLAGS: [&str; 11] = [
 /// Compiles LLVM IR to an ELF object.
 pub(super) fn compile(clang: &Clang, text: &str) -> Result<Vec<u8>, String> {
     let run = || {
-        // Not a pipe: if Clang died, SIGPIPE would end the program that we are a part of.
-        let mut input = tempfile::tempfile()?;
+        // Not pipes: if Clang died, SIGPIPE would end the program that we are a part of.
+        let [mut input, output, errors] = [tempfile()?, tempfile()?, tempfile()?];
         input.write_all(text.as_bytes())?;
         input.rewind()?;
         let mut command = Command::new(clang.path());
-        command.args(FLAGS).stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped()).output()
+        command.args(FLAGS).stdin(input).stdout(output.try_clone()?).stderr(errors.try_clone()?);
+        // In a program that ignores SIGCHLD this waits all the same, but gets no status.
+        let status = command.spawn()?.wait().ok();
+        Ok((status, contents(output)?, contents(errors)?))
     };
-    let output = run().map_err(|error: io::Error| format!("cannot run Clang: {error}"))?;
-    if output.status.success() {
-        return Ok(output.stdout);
+    let (status, object, errors) =
+        run().map_err(|error: io::Error| format!("cannot run Clang: {error}"))?;
+    if status.is_none_or(|status| status.success()) && object::File::parse(&*object).is_ok() {
+        return Ok(object);
     }
-    let said = String::from_utf8_lossy(&output.stderr);
+    let ending = status.map_or("no object".into(), |status| status.to_string());
+    let said = String::from_utf8_lossy(&errors);
     let first_lines: Vec<_> = said.lines().take(3).collect();
-    Err(format!("Clang ended with {}: {}", output.status, first_lines.join("\n")))
+    Err(format!("Clang ended with {ending}: {}", first_lines.join("\n")))
+}
+
+fn contents(mut file: File) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.rewind()?;
+    file.read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 fn cache_path(folder: &Path, key: Key) -> PathBuf {

@@ -3,6 +3,7 @@
 //! Code is named by a hash of the LLVM IR that this release generates for it. What another release
 //! left in a program or in the cache is therefore either the same code or never asked for.
 
+mod ahead;
 mod compile;
 mod environment;
 mod load;
@@ -15,9 +16,9 @@ use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
+pub use ahead::{NativeSource, NoCode, native_sources};
 pub use objects::{DamagedObjects, NativeObjects};
 pub(crate) use supply::NativeKernel;
-pub use supply::{NativeSource, NoCode, native_sources};
 pub use warpcc_native::{InstructionSet, Layout, Variant};
 
 use crate::Launch;
@@ -70,6 +71,7 @@ pub(crate) struct Code {
     pub machine_code: load::MachineCode,
     pub lanes: usize,
     pub homes_size: usize,
+    pub live_homes: warpcc_native::LiveHomes,
     pub may_wait: bool,
     streamed_bytes: u32,
     /// Each module-level variable's address in its own space.

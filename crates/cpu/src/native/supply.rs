@@ -1,23 +1,25 @@
 //! Where a kernel's native code comes from: the program itself, the cache, or Clang.
 
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use warpcc_frontend::Clang;
-use warpcc_native::{Generated, InstructionSet, Layout, Refusal, Variant, Widths};
+use warpcc_native::{Generated, InstructionSet, Refusal, Variant, Widths};
 
 use super::load::MachineCode;
-use super::objects::{Key, key_of};
+use super::objects::{NativeObjects, key_of};
 use super::{Code, Engine, compile};
 use crate::decode::stack_frame;
-use crate::{Config, Device, Kernel, Launch, LaunchError, LoadError};
+use crate::{Kernel, Launch, LaunchError};
 
 /// Why a kernel has no native code.
 #[derive(Clone)]
-struct Lack {
+pub(super) struct Lack {
     /// Zero if no line of the PTX is the cause.
     line: u32,
-    what: String,
+    pub what: String,
 }
 
 impl From<String> for Lack {
@@ -29,14 +31,55 @@ impl From<String> for Lack {
 /// The native code of one kernel.
 #[derive(Default)]
 pub(crate) struct NativeKernel {
+    interpreted_nanoseconds: AtomicU64,
+    is_large: OnceLock<bool>,
+    trial_told: OnceLock<()>,
     widths: OnceLock<Result<Widths, Lack>>,
     /// By the largest power of two, up to the widest gang, that divides the block's width.
     codes: [OnceLock<Result<Arc<Code>, Lack>>; WIDTH_CLASSES],
 }
 
-const WIDTH_CLASSES: usize = 7;
+pub(super) const WIDTH_CLASSES: usize = 7;
+
+/// Clang takes several seconds over this many instructions, which a brief use does not repay. Such a
+/// kernel is interpreted until it has run for `TRIAL`, or is launched with `MANY_THREADS`.
+const LARGE_KERNEL: usize = 3000;
+const TRIAL: Duration = Duration::from_millis(500);
+const MANY_THREADS: u64 = 1 << 16;
 
 impl NativeKernel {
+    pub fn note_interpreted(&self, time: Duration) {
+        self.interpreted_nanoseconds.fetch_add(time.as_nanos() as u64, Relaxed);
+    }
+
+    fn is_on_trial(&self, kernel: &Kernel, launch: &Launch) -> bool {
+        let image = kernel.image();
+        let is_large = || {
+            let bodies =
+                kernel.footprint().functions.iter().flat_map(|&id| &image.ptx.functions[id].body);
+            let size: usize = bodies.map(|body| body.instructions.len()).sum();
+            size > LARGE_KERNEL && image.native_objects.get().is_none_or(NativeObjects::is_empty)
+        };
+        let is_small_launch =
+            launch.blocks().saturating_mul(launch.threads_per_block().into()) < MANY_THREADS;
+        let is_undecided = self.codes.iter().all(|code| code.get().is_none());
+        let so_far = Duration::from_nanos(self.interpreted_nanoseconds.load(Relaxed));
+        let is_on_trial = is_small_launch
+            && so_far < TRIAL
+            && is_undecided
+            && *self.is_large.get_or_init(is_large);
+        if let Some(log) = image.device.config().native.log.filter(|_| is_on_trial) {
+            let name = || warpcc_ptx::readable_name(&kernel.info().name);
+            self.trial_told.get_or_init(|| {
+                log(&format!(
+                    "{} is large, and is interpreted until it has run for {TRIAL:?}",
+                    name()
+                ))
+            });
+        }
+        is_on_trial
+    }
+
     /// The code for a launch, or `None` if it is to be interpreted.
     pub fn code(
         &self,
@@ -45,6 +88,9 @@ impl NativeKernel {
     ) -> Result<Option<&Arc<Code>>, LaunchError> {
         let config = kernel.image().device.config();
         if config.native.engine == Engine::Interpret || config.sanitize.is_on() {
+            return Ok(None);
+        }
+        if config.native.engine == Engine::Auto && self.is_on_trial(kernel, launch) {
             return Ok(None);
         }
         let class = (launch.block[0].trailing_zeros() as usize).min(WIDTH_CLASSES - 1);
@@ -77,11 +123,11 @@ fn with_source<T>(
     work(&source).map_err(|refusal| Lack { line: image.line(refusal.offset), what: refusal.what })
 }
 
-fn widths(kernel: &Kernel) -> Result<Widths, Lack> {
+pub(super) fn widths(kernel: &Kernel) -> Result<Widths, Lack> {
     kernel.native().widths.get_or_init(|| with_source(kernel, Widths::of)).clone()
 }
 
-fn generate(kernel: &Kernel, variant: Variant) -> Result<Generated, Lack> {
+pub(super) fn generate(kernel: &Kernel, variant: Variant) -> Result<Generated, Lack> {
     let widths = widths(kernel)?;
     with_source(kernel, |source| warpcc_native::generate(source, widths, variant))
 }
@@ -161,56 +207,11 @@ fn load(kernel: &Kernel, found: &Found) -> Result<Code, Lack> {
         lanes: found.generated.lanes as usize,
         homes_size: found.generated.homes_size,
         streamed_bytes: found.generated.streamed_bytes,
+        live_homes: found.generated.live_homes.clone(),
         may_wait: found.generated.may_wait,
         variables: image.ptx.variables.keys().map(|id| image.addresses[id].unwrap_or(0)).collect(),
         singles: bodies.map(places).collect(),
         brief_blocks: 0.into(),
         forced_splits: 0.into(),
     })
-}
-
-/// A kernel of a module, for compiling ahead of time.
-pub struct NativeSource(Kernel);
-
-/// Why compiling a kernel ahead of time gave nothing.
-#[derive(Debug, thiserror::Error)]
-pub enum NoCode {
-    /// The kernel has something that the generator does not take.
-    #[error("{0}")]
-    Refused(String),
-    #[error("{0}")]
-    ClangFailed(String),
-}
-
-/// The kernels of a PTX module.
-pub fn native_sources(ptx: &str) -> Result<Vec<NativeSource>, LoadError> {
-    let device = Device::new(Config { memory_capacity: u64::MAX, ..Config::default() });
-    Ok(device.load(ptx)?.kernels().map(NativeSource).collect())
-}
-
-impl NativeSource {
-    pub fn name(&self) -> &str {
-        &self.0.info().name
-    }
-
-    /// Whether any launch would take this variant rather than one of another layout.
-    pub fn needs(&self, Variant { instruction_set, layout }: Variant) -> bool {
-        let any_width = 1 << (WIDTH_CLASSES - 1);
-        let is_listed =
-            |widths: Widths| widths.layouts(instruction_set, any_width).any(|it| it == layout);
-        // Compiling it then gives the reason.
-        widths(&self.0).map_or(layout != Layout::Wide, is_listed)
-    }
-
-    /// The LLVM IR of one variant, or why there is none.
-    pub fn text(&self, variant: Variant) -> Result<String, String> {
-        self.0.program().map_err(|error| error.to_string())?;
-        generate(&self.0, variant).map(|generated| generated.text).map_err(|lack| lack.what)
-    }
-
-    /// One variant, as an entry for [`NativeObjects`](super::NativeObjects).
-    pub fn compile(&self, variant: Variant, clang: &Clang) -> Result<(Key, Vec<u8>), NoCode> {
-        let text = self.text(variant).map_err(NoCode::Refused)?;
-        Ok((key_of(&text), compile::compile(clang, &text).map_err(NoCode::ClangFailed)?))
-    }
 }

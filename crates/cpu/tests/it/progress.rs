@@ -79,6 +79,43 @@ fn a_warp_is_whole_again_after_one_lane_has_waited_for_another_warp() {
 }
 
 #[test]
+fn a_warp_is_whole_again_at_the_barrier_after_a_lock() {
+    let body = "
+        mul.lo.u32 r4, id, id; setp.lt.u32 q, r4, 200;
+        WAIT: atom.cas.b32 r2, [out+4096], 0, 1; setp.ne.u32 p, r2, 0; @p bra WAIT;
+        membar.gl; atom.exch.b32 r2, [out+4096], 0;
+        bar.sync 0;
+        activemask.b32 r3; @q add.u32 r3, r3, r4; st.u32 [slot], r3;";
+    let expected =
+        each_thread(64, |id| if id * id < 200 { (id * id).wrapping_sub(1) } else { u32::MAX });
+    assert_eq!(Test::new("", body).run(1, 64), expected);
+}
+
+#[test]
+fn a_wait_may_look_at_any_element_of_a_vector() {
+    let body = "
+        setp.eq.u32 p, id, 32; @p bra SIGNAL;
+        WAIT: ld.volatile.shared.v2.u32 {r2, r3}, [flags]; add.u32 r4, r4, 1;
+        setp.ne.u32 p, r3, 77; @p bra WAIT;
+        st.u32 [out+4096], r4; ret;
+        SIGNAL: st.volatile.shared.u32 [flags+4], 77; st.u32 [out], 1;";
+    assert_eq!(Test::new(".shared .align 8 .b32 flags[2];", body).run(1, 33)[0], 1);
+}
+
+#[test]
+fn lanes_that_share_memory_in_a_loop_stay_in_step() {
+    let body = "
+        mad.lo.u32 r2, id, 4, 128; mov.u32 r3, sums; add.u32 r2, r2, r3;
+        st.shared.u32 [r2], 1; st.shared.u32 [r2+-128], 0; bar.sync 0; mov.u32 r4, 4;
+        AGAIN: sub.u32 r5, r2, r4; ld.shared.u32 r6, [r5]; ld.shared.u32 r7, [r2];
+        add.u32 r7, r7, r6; st.shared.u32 [r2], r7;
+        add.u32 r4, r4, r4; setp.lt.u32 p, r4, 128; @p bra AGAIN;
+        st.u32 [slot], r7;";
+    let test = Test::new(".shared .align 4 .b32 sums[64];", body);
+    assert_eq!(test.run(1, 32), each_thread(32, |id| id + 1));
+}
+
+#[test]
 fn two_launches_wait_for_each_other() {
     let body = "
         red.add.u32 [out], 1;

@@ -17,6 +17,12 @@ fn an_access_to_nothing_ends_the_launch_and_not_the_process() {
 }
 
 #[test]
+fn a_constant_null_pointer_faults_too() {
+    let test = Test::new("", "setp.eq.u32 p, id, 3; mov.u64 x, 0; @p st.global.u32 [x], id;");
+    assert_eq!(test.fault(1, 32).kind, FaultKind::Unmapped { address: 0, writes: true });
+}
+
+#[test]
 fn a_wild_shared_address_faults() {
     let body = "mov.u32 r2, tile; ld.shared.u32 r3, [r2+1048576]; st.u32 [slot], r3;";
     let kind = Test::new(".shared .align 4 .b8 tile[256];", body).fault(1, 32).kind;

@@ -39,7 +39,7 @@ impl Emitter<'_> {
         self.leave();
     }
 
-    fn waiting_at(&self, block: BlockId) -> Val {
+    pub fn waiting_at(&self, block: BlockId) -> Val {
         self.zeroed_for(Purpose::Waiting(block), self.target.mask())
     }
 
@@ -97,7 +97,7 @@ impl Emitter<'_> {
     }
 
     /// The lanes in a variable, but for those that have since become someone else's.
-    fn own_lanes(&self, variable: &Val) -> Val {
+    pub fn own_lanes(&self, variable: &Val) -> Val {
         let lanes = self.load(self.target.mask(), variable, Area::Stack);
         if !self.may_lose_lanes {
             return lanes;
@@ -267,83 +267,6 @@ impl Emitter<'_> {
             way();
             self.start(&next);
         }
-    }
-
-    fn may_wait_at(&self, target: BlockId) -> bool {
-        self.analysed.frontiers.may_wait(self.block.get(), target)
-    }
-
-    /// Whether a phi collects vectors from lanes as they leave a loop. In registers, that would
-    /// burden every iteration.
-    fn collects_leavers(&self, phi: Value) -> bool {
-        let (blocks, position) = (&self.function.blocks, self.function.nodes[phi].block);
-        let leaves = |&from: &BlockId| {
-            let latch = blocks[from].latch.filter(|&latch| latch < position);
-            latch.is_some_and(|latch| self.analysed.frontiers.may_wait(latch, position))
-        };
-        self.is_kernel
-            && self.shape(phi).as_linear().is_none()
-            && blocks[position].predecessors.iter().any(leaves)
-    }
-
-    fn incoming(&self, phi: Value) -> (Vec<Val>, Area) {
-        let parts = self.part_types(phi).into_iter().enumerate();
-        let parts = parts.map(|(index, ty)| (Purpose::Incoming(phi, index), ty));
-        if self.collects_leavers(phi) {
-            return (parts.map(|(purpose, ty)| self.home(purpose, ty)).collect(), Area::Homes);
-        }
-        let variable = |(purpose, ty)| self.variable_for(purpose, || self.zeroed_variable(ty));
-        (parts.map(variable).collect(), Area::Stack)
-    }
-
-    /// Adds lanes, with their values for its phis, to those that wait at `target`.
-    fn send(&self, lanes: &Val, target: BlockId) {
-        let (waiting, joins_others) = (self.waiting_at(target), self.may_wait_at(target));
-        let predecessors = &self.function.blocks[target].predecessors;
-        let edge = predecessors.iter().position(|&it| it == self.block.get());
-        for phi in self.function.phis(target) {
-            let argument = self.function.nodes[phi].args[edge.expect("this block leads there")];
-            let parts = match self.shape(phi).as_linear() {
-                Some(_) => self.parts(argument),
-                None => vec![self.vector(argument)],
-            };
-            let (variables, area) = self.incoming(phi);
-            for (part, variable) in parts.iter().zip(&variables) {
-                if joins_others {
-                    self.blend_into(&self.conditions(lanes), part, variable, area);
-                } else {
-                    self.store(part, variable, area);
-                }
-            }
-        }
-        let all = if joins_others {
-            self.binary("or", &self.own_lanes(&waiting), lanes)
-        } else {
-            lanes.clone()
-        };
-        self.store(&all, &waiting, Area::Stack);
-        let polls =
-            |latch: BlockId| self.function.operations(latch, latch).any(|op| op == Op::Poll);
-        if let Some(&latch) = predecessors.last()
-            && self.block.get() < target
-            && latch > target
-            && polls(latch)
-        {
-            self.store(&all, &self.entered(latch), Area::Stack);
-        }
-    }
-
-    pub fn take_phi(&self, phi: Value) -> Vec<Val> {
-        let (variables, area) = self.incoming(phi);
-        let take = |(ty, variable): (Type, Val)| {
-            let part = self.load(ty, &variable, area);
-            // Else the next blend would keep this value alive all the way round an outer loop.
-            if area == Area::Stack {
-                self.store(&ty.named("zeroinitializer"), &variable, area);
-            }
-            part
-        };
-        self.part_types(phi).into_iter().zip(variables).map(take).collect()
     }
 
     pub fn call(&self, node: &Node) {

@@ -12,6 +12,7 @@ mod control;
 mod entry;
 mod lanes;
 mod memory;
+mod phis;
 mod requests;
 mod text;
 mod values;
@@ -28,7 +29,7 @@ use self::text::{Area, Type, Val, Writer};
 use crate::abi::{self, BlockRecord, GangRecord};
 use crate::ir::{BlockId, Field, Function, Node, Op, Target, Ty, Value};
 use crate::passes::{Analysed, using_blocks};
-use crate::{InstructionSet, Kernel};
+use crate::{InstructionSet, Kernel, LiveHomes};
 
 /// In nodes, those of its callees included.
 const SMALL_KERNEL: usize = 1000;
@@ -72,18 +73,23 @@ impl std::ops::Deref for Emitter<'_> {
     }
 }
 
-/// The module's text, and the size of a gang's homes.
-pub(crate) fn module(kernel: &Kernel, target: Target, functions: &[Analysed]) -> (String, usize) {
+/// The module's text, the size of a gang's homes, and what is in them.
+pub(crate) fn module(
+    kernel: &Kernel,
+    target: Target,
+    functions: &[Analysed],
+) -> (String, usize, LiveHomes) {
     let mut text = format!(
         "; warpcc native code, version {}\ntarget triple = \"x86_64-unknown-linux-gnu\"\n\n",
         abi::VERSION
     );
     let size: usize = functions.iter().map(|it| it.function.values().count()).sum();
-    let mut homes_size = 0;
+    let (mut homes_size, mut live_homes) = (0, LiveHomes::default());
     for (number, analysed) in functions.iter().enumerate() {
         let emitter = Emitter::new(target, number == 0, size <= SMALL_KERNEL, analysed);
         emitter.body();
         homes_size += emitter.homes_size.get();
+        live_homes.extend(emitter.live_homes());
         text += &emitter.writer.finish(&match number {
             0 => "internal void @f0(ptr %block, ptr %gang) alwaysinline #0".into(),
             _ => format!("internal i32 @f{number}({}) noinline #0", entry::PARAMETERS),
@@ -94,7 +100,7 @@ pub(crate) fn module(kernel: &Kernel, target: Target, functions: &[Analysed]) ->
     }
     text += &entry::entry_point(&functions[0].function, target);
     text += &attributes(target.variant.instruction_set);
-    (text + &text::area_metadata(), homes_size.next_multiple_of(abi::HOMES_ALIGNMENT))
+    (text + &text::area_metadata(), homes_size.next_multiple_of(abi::HOMES_ALIGNMENT), live_homes)
 }
 
 /// The tuning is for a processor with fast gathers: elsewhere they are no worse than single loads,
@@ -106,7 +112,8 @@ fn attributes(instruction_set: InstructionSet) -> String {
         InstructionSet::Avx512 => ("x86-64-v4", "icelake-server", 512),
     };
     format!(
-        "attributes #0 = {{ nounwind \"target-cpu\"=\"{processor}\" \"tune-cpu\"=\"{tuning}\" \
+        "attributes #0 = {{ nounwind null_pointer_is_valid \
+         \"target-cpu\"=\"{processor}\" \"tune-cpu\"=\"{tuning}\" \
          \"prefer-vector-width\"=\"{width}\" \"min-legal-vector-width\"=\"{width}\" \
          \"no-jump-tables\"=\"true\" \"probe-stack\"=\"inline-asm\" }}\n"
     )

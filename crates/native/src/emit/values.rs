@@ -7,7 +7,8 @@ use std::mem::offset_of;
 
 use super::text::{Area, Type, Val};
 use super::{Emitter, gang_field};
-use crate::abi::{GangRecord, HOMES_ALIGNMENT};
+use crate::LiveHomes;
+use crate::abi::{GangRecord, HOMES_ALIGNMENT, Home};
 use crate::ir::{BlockId, Ty, Value};
 use crate::passes::{Linear, Shape, Wrap};
 
@@ -76,6 +77,24 @@ impl Emitter<'_> {
         });
         let homes = self.fixed(Type::POINTER, &gang_field(self, offset_of!(GangRecord, homes)));
         self.advance(&homes, start)
+    }
+
+    /// Once the function has been emitted, the homes that each entry point may read.
+    pub fn live_homes(&self) -> LiveHomes {
+        let homes_of = |&value: &Value| {
+            self.part_types(value).into_iter().enumerate().filter_map(move |(index, ty)| {
+                let offset = *self.homes.borrow().get(&Purpose::Part(value, index))?;
+                Some(Home {
+                    offset,
+                    bits: ty.element().bits() as usize,
+                    is_vector: ty.length.is_some(),
+                })
+            })
+        };
+        let entries = self.analysed.live_at_entries.iter();
+        entries
+            .map(|(&block, values)| (block as u32, values.iter().flat_map(homes_of).collect()))
+            .collect()
     }
 
     pub fn define(&self, value: Value, parts: Vec<Val>) {

@@ -87,7 +87,7 @@ impl<'a> Lowering<'a> {
                 (0..count).map(|index| all.unary(Op::Part(index), unit)).collect()
             };
             if self.communicates() {
-                self.builder.effect(Op::Observe, &[address, units[0]]);
+                self.builder.effect(Op::Observe, &[&[address], units.as_slice()].concat());
             }
             self.fence_if_communicating();
             let elements = units.into_iter().flat_map(|unit| unpack(unit, bits_of(self.ty())));

@@ -2,12 +2,15 @@
 //!
 //! The kernel's function returns there, so each gang keeps these in memory of its own.
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use std::collections::BTreeMap;
+
+use cranelift_entity::SecondaryMap;
 
 use crate::ir::{BlockId, Function, Op, Value};
 
-pub(super) fn find(function: &Function) -> EntitySet<Value> {
-    let mut homed = EntitySet::new();
+/// The values that are live at each entry point but the first.
+pub(super) fn find(function: &Function) -> BTreeMap<BlockId, Vec<Value>> {
+    let mut homed = BTreeMap::<_, Vec<_>>::new();
     if !function.blocks.iter().any(|block| block.end.resumes_at().is_some()) {
         return homed;
     }
@@ -21,8 +24,7 @@ pub(super) fn find(function: &Function) -> EntitySet<Value> {
             }
             let predecessors = &function.blocks[block].predecessors;
             if predecessors.iter().any(|&it| function.blocks[it].end.resumes_at().is_some()) {
-                homed.insert(value);
-                break;
+                homed.entry(block).or_default().push(value);
             }
             pending.extend(predecessors);
         }

@@ -5,6 +5,7 @@ mod dead_code;
 mod flow;
 mod frontiers;
 mod homes;
+mod lockstep;
 mod nans;
 mod order;
 mod pauses;
@@ -15,15 +16,18 @@ mod shapes;
 mod ssa;
 mod streams;
 
+use std::collections::BTreeMap;
+
 use cranelift_entity::{EntitySet, SecondaryMap};
 
 pub(crate) use frontiers::Frontiers;
 pub(crate) use homes::using_blocks;
+pub(crate) use lockstep::reads_unsynchronised;
 pub(crate) use pressure::pressure;
 pub(crate) use shape::{Linear, Shape, Wrap};
 pub(crate) use streams::CACHE_LINE;
 
-use crate::ir::{Function, Target, Value};
+use crate::ir::{BlockId, Function, Target, Value};
 
 /// The analysis of divergence takes time and memory with the square of this.
 const MAX_BLOCKS: usize = 20_000;
@@ -34,6 +38,8 @@ pub(crate) struct Analysed {
     pub frontiers: Frontiers,
     /// The values that outlive a barrier.
     pub homed: EntitySet<Value>,
+    /// Those of them that are live at each entry point.
+    pub live_at_entries: BTreeMap<BlockId, Vec<Value>>,
     /// By each thread in a turn.
     pub streamed_bytes: u32,
 }
@@ -74,6 +80,7 @@ pub(crate) fn run(
     }
     addressing::split(&mut function, &shapes);
     dead_code::remove(&mut function);
-    let homed = homes::find(&function);
-    Ok(Analysed { function, shapes, frontiers, homed, streamed_bytes })
+    let (live_at_entries, mut homed) = (homes::find(&function), EntitySet::new());
+    homed.extend(live_at_entries.values().flatten().copied());
+    Ok(Analysed { function, shapes, frontiers, homed, live_at_entries, streamed_bytes })
 }

@@ -12,7 +12,7 @@ pub(super) fn insert(function: &mut Function, is_kernel: bool, callees_observe: 
         op => op == Op::Observe,
     };
     for (header, latch) in function.loops().collect::<Vec<_>>() {
-        if only_reads(function, header, latch) {
+        if only_reads(function, header, latch) || is_endless(function, header, latch) {
             let nothing = function.constant(Ty::I32, 0);
             function.append(latch, Op::Observe, Ty::I32, &[nothing]);
         }
@@ -29,4 +29,12 @@ fn only_reads(function: &Function, header: BlockId, latch: BlockId) -> bool {
     let changes_nothing = |op: Op| op.is_removable() || matches!(op, Op::Fence { .. });
     let has_state = function.phis(header).next().is_some();
     !has_barrier && !has_state && function.operations(header, latch).all(changes_nothing)
+}
+
+/// Such a loop must not keep another thread from ending the launch.
+fn is_endless(function: &Function, header: BlockId, latch: BlockId) -> bool {
+    let stays = |end: End| {
+        !matches!(end, End::ExitIf(..)) && end.successors().iter().all(|&next| next <= latch)
+    };
+    function.blocks[header..=latch].iter().all(|block| stays(block.end))
 }

@@ -94,7 +94,7 @@ impl NativeBlock {
         if record.owned.get() & record.live.get() == 0 { Reply::Leave } else { Reply::SetAside }
     }
 
-    /// Lets others run. To let the gang's other lanes run too splits it for good, so they pause with
+    /// Lets others run. To let the gang's other lanes run too splits it until a barrier, so they pause with
     /// the loop until it seems to wait for them.
     fn pause(&mut self, index: usize, mut call: Call) -> Reply {
         let (record, gang) = (&self.records.gangs[index], &mut self.gangs[index]);

@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use warpcc_native::abi::SHARED_MARGIN;
 
 use crate::device::lock;
-use crate::host::Guarded;
+use crate::host::{Guarded, is_address_space_limited};
 use crate::memory::Region;
 
 const PAGE: usize = 4096;
@@ -22,7 +22,10 @@ pub(super) struct SharedMemory(Option<Guarded>);
 
 impl SharedMemory {
     pub fn take() -> Self {
-        let create = || Guarded::new(SIZE, GUARD_SIZE).expect("there is address space for a block");
+        let create = || {
+            let guard = if is_address_space_limited() { PAGE } else { GUARD_SIZE };
+            Guarded::new(SIZE, guard).expect("there is address space for a block")
+        };
         Self(Some(lock(&SPARE).pop().unwrap_or_else(create)))
     }
 

@@ -1,10 +1,14 @@
-//! Lanes that were set aside, with all that they need to go on. Strands split but never merge.
+//! Lanes that were set aside, with all that they need to go on.
+//!
+//! Strands merge again only at an entry point, where all of their state is in their homes.
 
+use warpcc_native::abi::Home;
 use warpcc_ptx::Opcode;
 
 use super::Site;
 use crate::exec::rendezvous::Arrival;
 use crate::lanes::Row;
+use crate::native::Code;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum State {
@@ -52,7 +56,50 @@ impl State {
     });
 }
 
+fn byte(homes: &[Row], offset: usize) -> u8 {
+    bytemuck::cast_slice(&homes[offset / size_of::<Row>()].0)[offset % size_of::<Row>()]
+}
+
+fn byte_mut(homes: &mut [Row], offset: usize) -> &mut u8 {
+    &mut bytemuck::cast_slice_mut(&mut homes[offset / size_of::<Row>()].0)
+        [offset % size_of::<Row>()]
+}
+
+fn copy_lane(home: &Home, lane: usize, from: &[Row], to: &mut [Row]) {
+    let first = home.offset + lane * home.bits / 8;
+    if home.bits == 1 {
+        let bit = 1 << (lane % 8);
+        *byte_mut(to, first) = byte(to, first) & !bit | byte(from, first) & bit;
+    }
+    (first..first + home.bits / 8).for_each(|offset| *byte_mut(to, offset) = byte(from, offset));
+}
+
 impl Strand {
+    /// Takes in the lanes of `other`, if both resume at one entry point and agree on all that the
+    /// code takes to be the same in every lane.
+    pub fn absorb(&mut self, other: &Self, code: &Code) -> bool {
+        let (&Continuation::Entry(point), &Continuation::Entry(theirs)) =
+            (&self.continuation, &other.continuation)
+        else {
+            return false;
+        };
+        let (Some(to), Some(from), true) = (&mut self.homes, &other.homes, point == theirs) else {
+            return false;
+        };
+        let live = code.live_homes.get(&point).map_or(&[][..], Vec::as_slice);
+        let (vectors, scalars): (Vec<&Home>, Vec<_>) = live.iter().partition(|home| home.is_vector);
+        let mut common =
+            scalars.iter().flat_map(|home| home.offset..home.offset + home.bits.div_ceil(8));
+        if common.any(|offset| byte(to, offset) != byte(from, offset)) {
+            return false;
+        }
+        for lane in (0..code.lanes).filter(|lane| other.mask >> lane & 1 != 0) {
+            vectors.iter().for_each(|home| copy_lane(home, lane, from, to));
+        }
+        self.mask |= other.mask;
+        true
+    }
+
     /// Its lanes at a warp operation, where a gang is a warp.
     pub fn in_warp(&self) -> u32 {
         self.mask as u32

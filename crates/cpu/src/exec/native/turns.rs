@@ -154,7 +154,7 @@ impl NativeBlock {
         }
     }
 
-    /// Lets a gang's lanes go on from their barrier, with the block's votes.
+    /// Lets a gang's lanes go on from their barrier, with the block's votes, and together.
     fn pass(&mut self, gang: usize, votes: Barrier, worker: &mut Worker) {
         let mut strands = std::mem::take(&mut self.gangs[gang].strands);
         for strand in &mut strands {
@@ -171,7 +171,12 @@ impl NativeBlock {
                 self.scratch.send(single, strand.rows());
             }
         }
-        self.gangs[gang].strands = strands;
+        let merged = &mut self.gangs[gang].strands;
+        for strand in strands {
+            if !merged.iter_mut().any(|earlier| earlier.absorb(&strand, &self.code)) {
+                merged.push(strand);
+            }
+        }
     }
 
     fn deadlock(&self, gang: usize, grid: &Grid) -> Box<Fault> {
