@@ -14,23 +14,38 @@ const WARPCC: &str = env!("CARGO_BIN_EXE_warpcc");
 /// Far above what any program takes, so that only a hang reaches it.
 const TIME_LIMIT: &str = "300s";
 
-/// Clang takes seconds over the kernels of each of these, so only `cargo xtask native` compiles them.
-const SLOW_TO_COMPILE: [&str; 8] = [
-    "cooperative_groups",
-    "half_bfloat16",
-    "half_fp8",
-    "half_functions",
-    "half_functions_fast",
-    "intrinsics_memory",
-    "math_accuracy",
-    "recursion",
+/// Clang takes minutes over the kernels of all programs, so only `cargo xtask native` compiles others.
+const ALWAYS_NATIVE: [&str; 23] = [
+    "async_copies",
+    "bytecode_interpreter",
+    "convolution_constant",
+    "functors",
+    "gang_widths",
+    "gemm_tiled",
+    "graph_search",
+    "grid_sync",
+    "hash_table",
+    "histogram",
+    "image_pitched",
+    "mandelbrot",
+    "nbody",
+    "objects_by_value",
+    "printf_and_assert",
+    "producer_consumer",
+    "radix_sort",
+    "reduction",
+    "runtime_faults",
+    "scan",
+    "softmax_layer_norm",
+    "spin_locks",
+    "warp_aggregation",
 ];
 
 fn main() -> ExitCode {
     let programs = programs::all().expect("tests/programs can be read");
     let mut trials = Vec::new();
     for program in programs {
-        let (name, is_slow) = (&program.name, SLOW_TO_COMPILE.contains(&program.name.as_str()));
+        let (name, is_slow) = (&program.name, !ALWAYS_NATIVE.contains(&program.name.as_str()));
         let trial = |prefix, test: fn(&Program) -> Result<(), Failed>| {
             let program = program.clone();
             Trial::test(format!("{prefix}::{name}"), move || test(&program))

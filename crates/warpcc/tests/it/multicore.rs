@@ -35,7 +35,7 @@ fn assert_built_in(command: &mut Command, output: &str) -> String {
     let ended = command.succeeds();
     assert_eq!(ended.stdout, output, "{}", ended.stderr);
     assert_has(&ended.stderr, "built in");
-    assert!(ended.stderr.lines().all(|line| line.ends_with("built in")), "{}", ended.stderr);
+    assert!(ended.stderr.lines().all(|line| line.contains(", built in, ")), "{}", ended.stderr);
     ended.stderr
 }
 
