@@ -27,10 +27,8 @@ const CHECKS: &[Step] = &[
     ("ruff", || python_module(&["ruff", "check", "--no-cache"])?.run()),
     ("ruff format", || python_module(&["ruff", "format", "--no-cache", "--check"])?.run()),
     ("mypy", || python_module(&["mypy", "--cache-dir"])?.arg(target("mypy")).run()),
-    ("math coefficients", math_coefficients),
     ("corpus sample", corpus_sample),
-    // With CI set, a test that lacks a tool fails instead of skipping.
-    ("tests", || cargo(&["test", "--workspace", "--no-fail-fast"]).env("CI", "true").run()),
+    ("tests and math coefficients", tests_and_coefficients),
 ];
 
 pub fn run() -> Result<()> {
@@ -71,6 +69,14 @@ fn python_module(arguments: &[&str]) -> Result<Command> {
     let mut command = Command::new(reference::python()?);
     command.current_dir(repository()).arg("-m").args(arguments);
     Ok(command)
+}
+
+/// Side by side, because the generator uses one core and the tests at times leave one idle.
+fn tests_and_coefficients() -> Result<()> {
+    // With CI set, a test that lacks a tool fails instead of skipping.
+    let tests = || cargo(&["test", "--workspace", "--no-fail-fast"]).env("CI", "true").run();
+    let (tested, generated) = rayon::join(tests, math_coefficients);
+    tested.and(generated)
 }
 
 /// The committed constants and polynomials must be what their generator writes.
