@@ -62,7 +62,7 @@ fn agrees(unit: &Unit, compilers: &Compilers, folder: &Path) -> Result<bool> {
 
 /// Whether a line of output holds no time and no address.
 fn is_steady(line: &str) -> bool {
-    !["0x", "milliseconds", " ms", "B/s", "Bytes/s", "Pixel/s"]
+    !["0x", "milliseconds", " ms", "ms )", "B/s", "Bytes/s", "Pixel/s"]
         .iter()
         .any(|sign| line.contains(sign))
 }

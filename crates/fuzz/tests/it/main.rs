@@ -33,7 +33,10 @@ fn so_do_unoptimised_kernels() {
 
 #[test]
 fn so_does_native_cpu_code() {
-    assert_seeds_pass(0..16, &Settings { mode: Mode::Native, ..Settings::default() });
+    let settings = Settings { mode: Mode::Native, ..Settings::default() };
+    assert_seeds_pass(0..16, &settings);
+    // Here a scattered store has a base of zero, which LLVM must not take for a null pointer.
+    assert_seeds_pass(1937..1938, &settings);
 }
 
 #[test]
